@@ -12,6 +12,7 @@ use super::terminal::{self, print_lines};
 use crate::analysis::{Results, Workload};
 use crate::host::Destination;
 use crate::host::folder::{IfAbsent, InputFiles, write_gallery};
+use crate::report::fighters::Spotlight;
 use crate::report::findings::{ExpectationVerdict, Findings};
 use crate::report::leaders::LeaderTable;
 use crate::report::overview::Overview;
@@ -198,6 +199,16 @@ fn summary(results: &Results<'_>) -> Vec<String> {
     lines.push(String::new());
     lines.extend(tables(results));
     lines.push(String::new());
+    if let Some((spotlight, (header, rows))) =
+        Spotlight::of(results).and_then(|spotlight| spotlight.table().map(|table| (spotlight, table)))
+    {
+        lines.extend(
+            Some(spotlight.case())
+                .filter(|case| !case.is_empty())
+                .map(|case| format!("The fighters, {case}:")),
+        );
+        lines.extend(plain_text::table(&header, &rows).into_iter().chain([String::new()]));
+    }
     lines.extend(remarks);
     lines.extend(findings::caveats(results));
     lines.extend(assurances(results));

@@ -3,13 +3,15 @@
 use hitcurve_base::index::List;
 use hitcurve_data::value::{Type, Unit, Value};
 use hitcurve_rules::StatId;
+use hitcurve_rules::fight::Team;
+use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use super::problem::SourceSpan;
 use super::reach::narrowed;
 use super::slider::{NumberRange, Slider};
 use crate::report::words::{in_words, listed};
-use crate::scenario::{Axis, AxisKind, AxisSet, Given, Scenario, StatKind};
+use crate::scenario::{Axis, AxisKind, AxisSet, Given, Nudge, PartyKey, Scenario, StatKind};
 
 /// How many controls lead the panel if the scenario names none.
 const USUAL_FIRST: usize = 8;
@@ -65,6 +67,8 @@ enum ControlKind {
 enum Interest {
     /// The pick of a swept table's row: a fighter, or a piece of gear.
     Roster,
+    /// How many there are of a fighter.
+    Count,
     /// A fighter's hit points.
     HitPoints,
     Var,
@@ -121,9 +125,13 @@ fn all(scenario: &Scenario) -> Vec<Control> {
     let grid = scenario.grid();
     let facts = StatFacts::of(scenario, values_along_axes(scenario));
     let set = grid.stats_set();
+    let of_parties = stats_of_parties(scenario);
     let stats = scenario.first_edition().stats().iter_enumerated().filter(|(id, stat)| match stat.kind {
         StatKind::Input | StatKind::Var => true,
         StatKind::ForSide(..) => set.contains(id) || scenario.controls().contains(&stat.name),
+        StatKind::Key | StatKind::OfFighter(_) => {
+            of_parties.contains(id) || scenario.controls().contains(&stat.name)
+        }
         StatKind::ReadOnly | StatKind::Unread => false,
     });
     let axes = grid.columns().filter(|axis| matches!(axis.kind, AxisKind::Builds | AxisKind::Table));
@@ -147,6 +155,32 @@ fn all(scenario: &Scenario) -> Vec<Control> {
         first.iter().position(|name| *name == control.name).unwrap_or(first.len())
     });
     controls
+}
+
+/// The sides' keys, and the own stats of each fighter at the first point. A `count` that the line-up gives is left out.
+fn stats_of_parties(scenario: &Scenario) -> FxHashSet<StatId> {
+    let grid = scenario.grid();
+    let Some((parties, cast)) = grid.parties.as_ref().zip(grid.cast(0, None).ok().flatten()) else {
+        return FxHashSet::default();
+    };
+    let mut stats: FxHashSet<StatId> = grid.stats_set();
+    for party in &parties.declared.sides.0 {
+        stats.extend([party.target, party.repeat]);
+        stats.extend(if !party.is_named {
+            Some(party.count)
+        } else {
+            party.swept_rows.is_empty().then_some(party.line_up)
+        });
+    }
+    for kind in &cast.kinds {
+        let party = parties.side(kind.team);
+        let is_offered = |&count: &StatId| grid.values(0, Some(Nudge::to(count, Value::Int(1)))).is_ok();
+        let count = party.own(kind.member.into(), party.count);
+        stats.extend(
+            party.members.raw[kind.member].own.iter().filter(|&own| Some(*own) != count || is_offered(own)),
+        );
+    }
+    stats
 }
 
 /// The stats' values at the first point, and along each axis from there.
@@ -194,7 +228,7 @@ impl<'a> StatFacts<'a> {
     /// A stat's value, if it is the same at every point, in the scenario's own spelling where it has one.
     fn value(&self, id: StatId) -> Option<String> {
         let grid = self.scenario.grid();
-        if self.axes[id].iter().any(|&axis| grid.axes[axis].len() > 1) {
+        if self.differs_by_fighter(id) || self.axes[id].iter().any(|&axis| grid.axes[axis].len() > 1) {
             return None;
         }
         let shown = || Some(self.scenario.first_edition().stats().show(id, self.seen.first()?[id]));
@@ -208,13 +242,18 @@ impl<'a> StatFacts<'a> {
     fn control(&self, id: StatId) -> Control {
         let grid = self.scenario.grid();
         let stat = &self.scenario.first_edition().stats()[id];
-        let input = self.scenario.schema().inputs.get(id);
+        let shared = if let StatKind::OfFighter(shared) = stat.kind { shared } else { id };
+        let input = self.scenario.schema().inputs.get(shared);
         let value = self.value(id);
         let source = Some(self.source(id))
             .filter(|source| !source.is_empty() && self.fixed_formula(id).is_none_or(|_| value.is_none()));
+        let is_sides_alone = self.differs_by_fighter(id);
         Control {
             name: stat.name.clone(),
-            doc: input.map(|input| input.doc.clone()).unwrap_or_default(),
+            doc: input
+                .map(|input| input.doc.clone())
+                .or(stat.party_key.map(|key| key.doc().into()))
+                .unwrap_or_default(),
             kind: match &stat.ty {
                 Type::Int | Type::Float => self.number(id),
                 Type::Bool => ControlKind::Truth,
@@ -225,7 +264,11 @@ impl<'a> StatFacts<'a> {
             is_percent: stat.unit == Unit::Percent,
             is_first: false,
             interest: match grid.given(id) {
-                _ if self.scenario.is_fight() && self.scenario.first_edition().hit_points().contains(&id) => {
+                _ if is_sides_alone => Interest::Varying,
+                _ if stat.party_key == Some(PartyKey::Count) && value.is_some() => Interest::Count,
+                _ if self.scenario.is_fight()
+                    && self.scenario.first_edition().hit_points().contains(&shared) =>
+                {
                     Interest::HitPoints
                 }
                 _ if source.is_some() || value.is_none() => Interest::Varying,
@@ -236,6 +279,11 @@ impl<'a> StatFacts<'a> {
             value,
             source,
         }
+    }
+
+    fn differs_by_fighter(&self, id: StatId) -> bool {
+        let parties = self.scenario.grid().parties.as_ref();
+        parties.is_some_and(|parties| Team::BOTH.into_iter().any(|team| parties.differs_among(team, id)))
     }
 
     /// A number's formula that reads no stat, such as `15%`.
@@ -267,6 +315,7 @@ impl<'a> StatFacts<'a> {
         if let Some(Given::Formula(formula)) = self.scenario.grid().usual(id) {
             sources.insert(0, format!("the formula {}", formula.text));
         }
+        sources.extend(self.differs_by_fighter(id).then(|| "each fighter's own".into()));
         listed(sources)
     }
 }

@@ -39,12 +39,15 @@ fn works_with(scenario: &Scenario, stat: StatId, number: f64) -> bool {
     points.dedup();
     points.into_iter().all(|point| {
         let edition = scenario.at(point);
-        let Ok(values) = scenario.values_at(point, Some(Nudge { stat, value, adds_spent_points: true }))
-        else {
+        let nudge = Some(Nudge { stat, value, adds_spent_points: true });
+        let Ok(values) = scenario.values_at(point, nudge) else {
             return false;
         };
         match edition.fight() {
-            Some(plan) => Fight::new(edition.rules(), &plan.terms, &values).is_ok(),
+            Some(plan) => edition
+                .cast(point, nudge, &values)
+                .and_then(|cast| Fight::new(edition.rules(), &plan.terms, &values, &cast))
+                .is_ok(),
             None => specialise(edition.rules(), &[], &values, None).is_ok(),
         }
     })

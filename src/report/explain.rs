@@ -13,6 +13,7 @@ use hitcurve_rules::{Declaration, Rules};
 use hitcurve_sampler::{FightSampler, listing};
 use indexmap::IndexMap;
 
+use super::fighters::Spotlight;
 use super::findings;
 use super::overview::{main_columns, shown_at};
 use super::plain_text::{joined_lines, table};
@@ -46,6 +47,12 @@ impl Explanation {
                 scenario.columns().plain().filter(|column| matches!(column.quantity, Quantity::PerAttack(_)));
             vec![
                 ("The fight, for the attacker", totals),
+                (
+                    "The fighters",
+                    Spotlight::of(&results)
+                        .and_then(|spotlight| spotlight.table())
+                        .map_or(Vec::new(), |(header, rows)| table(&header, &rows)),
+                ),
                 ("On the way through the attacker's first attack", steps),
                 ("What decides the attacker's attacks, over all fights", reasons(&results)),
                 (
@@ -92,7 +99,12 @@ fn heading(scenario: &Scenario) -> String {
 pub(crate) fn program_and_tape(scenario: &Scenario) -> Result<String> {
     let values = scenario.values_at(0, None)?;
     if let Some(plan) = scenario.at(0).fight() {
-        let fight = Fight::new(scenario.at(0).rules(), &plan.terms, &values)?;
+        let fight = Fight::new(
+            scenario.at(0).rules(),
+            &plan.terms,
+            &values,
+            &scenario.at(0).cast(0, None, &values)?,
+        )?;
         return Ok(FightSampler::new(&fight, 0, most_trials(scenario.effort()), &|_| Ok(()))?.listing());
     }
     let program = specialise(scenario.at(0).rules(), scenario.at(0).shares_of_attacks(), &values, None)?;
@@ -120,11 +132,13 @@ fn steps(scenario: &Scenario) -> Result<Vec<String>> {
     let rules = scenario.at(0).rules();
     let mut values = scenario.values_at(0, None)?;
     if let Some(plan) = scenario.at(0).fight() {
-        let fight = Fight::new(rules, &plan.terms, &values)?;
-        if fight.fighters[Team::Attacker].attack.is_none() {
+        let cast = scenario.at(0).cast(0, None, &values)?;
+        let fight = Fight::new(rules, &plan.terms, &values, &cast)?;
+        // In a party, the first attack depends on who is picked.
+        if fight.is_party || fight.attacks_of(Team::Attacker).next().is_none() {
             return Ok(Vec::new());
         }
-        values = fight.first_attack_values(rules, &plan.terms, &values, Team::Attacker);
+        values = fight.first_attack_values(&plan.terms, &cast, Team::Attacker);
     }
     let mut trace = Vec::new();
     specialise(rules, &[], &values, Some(&mut trace))?;

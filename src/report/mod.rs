@@ -1,13 +1,13 @@
 //! Results as named bytes and as words. `tables` feeds `csv` and `json`; `chart` and `findings` feed `html`;
 //! `contents` lists a report's files.
 
-mod actions;
 mod chart;
 mod contents;
 mod csv;
 #[cfg(not(target_family = "wasm"))]
 pub(crate) mod explain;
 mod fight;
+pub(crate) mod fighters;
 pub(crate) mod findings;
 pub(crate) mod html;
 mod json;

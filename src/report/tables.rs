@@ -2,9 +2,9 @@
 
 use hitcurve_base::number::significant;
 use hitcurve_data::value::Value;
-use hitcurve_program::fight::{ActionUse, Team};
+use hitcurve_program::fight::{ActionUse, Record};
 
-use super::actions;
+use super::fighters;
 use super::words::verdict_in_words;
 use crate::analysis::compare::Ranking;
 use crate::analysis::compare::race::Crossing;
@@ -64,6 +64,7 @@ pub(super) enum TableKind {
     Results,
     Reasons,
     Distributions,
+    Fighters,
     Actions,
     Compare,
     Ranking,
@@ -78,6 +79,7 @@ impl TableKind {
             Self::Results,
             Self::Reasons,
             Self::Distributions,
+            Self::Fighters,
             Self::Actions,
             Self::Compare,
             Self::Ranking,
@@ -89,6 +91,7 @@ impl TableKind {
         all.into_iter().filter(move |kind| match kind {
             Self::Results | Self::Reasons => true,
             Self::Distributions => !scenario.outputs().is_empty(),
+            Self::Fighters => scenario.grid().parties.is_some(),
             Self::Actions => scenario.schema().has_actions() && scenario.first_edition().fight().is_some(),
             Self::Compare => contest.is_some(),
             Self::Ranking => has_x == Some(false),
@@ -102,6 +105,7 @@ impl TableKind {
             Self::Results => "results",
             Self::Reasons => "reasons",
             Self::Distributions => "distributions",
+            Self::Fighters => "fighters",
             Self::Actions => "actions",
             Self::Compare => "compare",
             Self::Ranking => "ranking",
@@ -116,6 +120,9 @@ impl TableKind {
             Self::Results => &[],
             Self::Reasons if scenario.schema().has_actions() => {
                 &["outcome", "reason", "share", "share_exact", "action"]
+            }
+            Self::Fighters => {
+                &["side", "fighter", "count", "down", "hp_left", "damage_dealt", "damage_taken", "healing"]
             }
             Self::Actions => &["side", "fighter", "action", "uses", "damage"],
             Self::Reasons => &["outcome", "reason", "share", "share_exact"],
@@ -156,7 +163,8 @@ impl<'a> Table<'a> {
         Self { kind, results, listed, axes, header }
     }
 
-    /// Its file's stem: `results`, `reasons`, `distributions`, `actions`, `compare`, `ranking`, `crossings` or `weights`.
+    /// Its file's stem: `results`, `reasons`, `distributions`, `fighters`, `actions`, `compare`, `ranking`, `crossings`
+    /// or `weights`.
     pub fn name(&self) -> &'static str {
         self.kind.name()
     }
@@ -217,6 +225,7 @@ impl<'a> Table<'a> {
             }
             TableKind::Reasons => self.reasons(point, cells),
             TableKind::Distributions => self.distributions(point, cells),
+            TableKind::Fighters => self.fighters(point, cells),
             TableKind::Actions => self.actions(point, cells),
             TableKind::Compare => self.standing(point, cells),
             TableKind::Ranking => self.place(point, cells),
@@ -237,10 +246,22 @@ impl<'a> Table<'a> {
         }
     }
 
+    fn fighters(&self, point: usize, cells: &mut Vec<Cell<'a>>) {
+        for kind in fighters::kinds(self.results, point) {
+            let Record { hp_left, damage_dealt, damage_taken, healing, .. } = kind.record;
+            cells.extend([
+                Cell::Text(kind.team.name()),
+                Cell::Text(&kind.name),
+                Cell::Int(kind.count as i64),
+            ]);
+            cells.extend([kind.down(), hp_left, damage_dealt, damage_taken, healing].map(Cell::measured));
+        }
+    }
+
     fn actions(&self, point: usize, cells: &mut Vec<Cell<'a>>) {
-        for team in Team::BOTH {
-            for (name, ActionUse { uses, damage }) in actions::taken(self.results, point, team) {
-                cells.extend([team.name(), team.name(), name].map(Cell::Text));
+        for kind in fighters::kinds(self.results, point) {
+            for (name, ActionUse { uses, damage }) in fighters::actions_taken(self.results, point, kind) {
+                cells.extend([kind.team.name(), &kind.name, name].map(Cell::Text));
                 cells.extend([uses, damage].map(Cell::measured));
             }
         }

@@ -2,7 +2,7 @@
 
 use hitcurve_base::number::{counted, shortest, significant};
 use hitcurve_data::value::Value;
-use hitcurve_program::fight::{Fight, FightOutcome, SlotId, Team};
+use hitcurve_program::fight::{Fight, FightOutcome, FighterId, Slot, SlotId, Team};
 use hitcurve_sampler::{Blow, Change, Trace, TracedTurn};
 
 use crate::scenario::Scenario;
@@ -23,6 +23,7 @@ impl Narrator<'_> {
         ["time", "striker"]
             .into_iter()
             .chain(action)
+            .chain(self.fight.is_party.then_some("target"))
             .chain(["outcome"])
             .chain(outputs)
             .chain(["changes"])
@@ -42,27 +43,71 @@ impl Narrator<'_> {
     }
 
     pub fn ending(&self, trace: &Trace) -> String {
-        let has_strikes_left = |team: Team| trace.strikes[team] < self.fight.fighters[team].strikes;
+        let limit = || format!("Undecided at the limit of {}", number(Value::Float(self.fight.limit)));
+        if !self.fight.is_party {
+            let verdict = match trace.outcome {
+                FightOutcome::Win => "The attacker wins".into(),
+                FightOutcome::Lose => "The attacker loses".into(),
+                FightOutcome::Draw => "A draw: both are down".into(),
+                FightOutcome::Undecided if trace.is_at_limit => limit(),
+                FightOutcome::Undecided => "Undecided: neither has a strike left".to_owned(),
+            };
+            let [own, others] = trace.strikes.0.map(|strikes| counted(strikes, "attack"));
+            return format!("{verdict}, after {own} by the attacker and {others} by the defender.");
+        }
         let verdict = match trace.outcome {
-            FightOutcome::Win => "The attacker wins".into(),
-            FightOutcome::Lose => "The attacker loses".into(),
-            FightOutcome::Draw => "A draw: both are down".into(),
-            FightOutcome::Undecided if Team::BOTH.into_iter().any(has_strikes_left) => {
-                format!("Undecided at the limit of {}", number(Value::Float(self.fight.limit)))
-            }
-            FightOutcome::Undecided => "Undecided: neither has a strike left".to_owned(),
+            FightOutcome::Win => "The attackers win".into(),
+            FightOutcome::Lose => "The attackers lose".into(),
+            FightOutcome::Draw => "A draw: all are down".into(),
+            FightOutcome::Undecided if trace.is_at_limit => limit(),
+            FightOutcome::Undecided => "Undecided: nobody has a strike left".to_owned(),
         };
-        let [own, others] = trace.strikes.0.map(|strikes| counted(strikes, "attack"));
-        format!("{verdict}, after {own} by the attacker and {others} by the defender.")
+        let last = trace.closing.back().or(trace.opening.last()).filter(|_| self.fight.waves.len() > 1);
+        let wave = last
+            .filter(|_| trace.outcome != FightOutcome::Win)
+            .map(|turn| format!(" in wave {}", turn.wave + 1));
+        let [own, others] = trace.strikes.0.map(|strikes| counted(strikes, "turn"));
+        format!(
+            "{verdict}{}, after {own} by the attackers and {others} by the defenders.",
+            wave.unwrap_or_default()
+        )
+    }
+
+    /// A fighter's name, with its number if there are several of its kind. A kind that both sides have gets the side's too.
+    fn name(&self, fighter: FighterId) -> String {
+        let (fighters, kind) = (&self.fight.fighters, self.fight.kind_of(fighter));
+        let copies = || fighters.keys().filter(|&other| fighters[other] == fighters[fighter]);
+        let is_on_both_sides =
+            self.fight.kinds.iter().any(|other| other.team != kind.team && other.name == kind.name);
+        let name =
+            if is_on_both_sides { format!("{} {}", kind.team.name(), kind.name) } else { kind.name.clone() };
+        match copies().position(|other| other == fighter) {
+            Some(position) if copies().count() > 1 => format!("{name} {}", position + 1),
+            _ => name,
+        }
     }
 
     /// A row for each blow of a turn. What two blows change together stands beside the second.
     fn turn(&self, turn: &TracedTurn) -> Vec<Vec<String>> {
-        let changes: Vec<String> = turn.changes.iter().map(|change| self.change(change)).collect();
+        let falls = turn.falls.iter().filter(|_| self.fight.is_party);
+        let falls = falls.map(|&(fighter, is_down)| {
+            format!("{} {}", self.name(fighter), if is_down { "falls" } else { "stands" })
+        });
+        let changes: Vec<String> =
+            turn.changes.iter().map(|change| self.change(change)).chain(falls).collect();
+        if turn.blows.is_empty() {
+            let mut row = vec![String::new(), format!("(wave {})", turn.wave + 1)];
+            row.resize(self.header().len() - 1, String::new());
+            row.push(changes.join(", "));
+            return vec![row];
+        }
         let row = |(position, blow): (usize, &Blow)| {
             let rules = self.scenario.schema();
-            let mut row = vec![number(Value::Float(blow.time)), blow.team.name().into()];
+            let mut row = vec![number(Value::Float(blow.time)), self.name(blow.fighter)];
             row.extend(rules.has_actions().then(|| rules.endings[blow.ending].action.clone()));
+            row.extend(
+                self.fight.is_party.then(|| blow.target.map(|target| self.name(target)).unwrap_or_default()),
+            );
             row.push(rules.result_label(blow.ending));
             row.extend(blow.outputs.iter().take(rules.outputs.len()).copied().map(number));
             row.push(if position + 1 == turn.blows.len() { changes.join(", ") } else { String::new() });
@@ -71,8 +116,13 @@ impl Narrator<'_> {
         turn.blows.iter().enumerate().map(row).collect()
     }
 
-    fn change(&self, &Change { slot, before, after }: &Change) -> String {
-        format!("{} {} → {}", self.fight.slots[slot].name, self.held(slot, before), self.held(slot, after))
+    fn change(&self, &Change { fighter, slot, before, after }: &Change) -> String {
+        let Slot { name, owner, .. } = &self.fight.slots[slot];
+        let name = match owner.filter(|_| self.fight.is_party) {
+            Some(_) => format!("{} {}", self.name(fighter), Team::of_stat(name).map_or("hp", |(_, key)| key)),
+            None => name.clone(),
+        };
+        format!("{name} {} → {}", self.held(slot, before), self.held(slot, after))
     }
 
     fn held(&self, slot: SlotId, value: Value) -> String {

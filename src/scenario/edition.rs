@@ -3,6 +3,7 @@
 use hitcurve_base::error::Result;
 use hitcurve_base::index::{List, Slice, index_types};
 use hitcurve_data::value::Value;
+use hitcurve_program::fight::Cast;
 use hitcurve_rules::{Formula, OutputId, Rules, StatId};
 
 use super::grid::stat::Stats;
@@ -43,6 +44,17 @@ impl Edition {
     /// Every stat's value at one of this edition's points.
     pub(crate) fn values(&self, point: usize, nudge: Option<Nudge>) -> Result<List<StatId, Value>> {
         self.grid.values(point, nudge)
+    }
+
+    /// Who fights at a point that has these `values`.
+    pub(crate) fn cast(
+        &self,
+        point: usize,
+        nudge: Option<Nudge>,
+        values: &Slice<StatId, Value>,
+    ) -> Result<Cast> {
+        let place = self.fight().map_or(&self.rules.place, |fight| &fight.terms.place);
+        Ok(self.grid.cast(point, nudge)?.unwrap_or_else(|| Cast::duel(values, place)))
     }
 
     /// A question's formula, as it reads with this edition's stats and tables.

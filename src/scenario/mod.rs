@@ -1,11 +1,12 @@
 //! Reads and checks a scenario file, which gives a [`Scenario`].
 //!
 //! `source` parses the TOML. `settings` and `table` read what it sets and sweeps, which becomes a typed `grid` of
-//! points. `questions` reads what to ask at each point. `patch` repeats all this for each build that has rules or
+//! points; `party` gives each of several fighters its own stats there. `questions` reads what to ask at each point. `patch` repeats all this for each build that has rules or
 //! tables of its own, to give an `edition` each. `source::loader` takes a file through these steps.
 
 mod edition;
 mod grid;
+mod party;
 mod patch;
 mod questions;
 mod revision;
@@ -33,6 +34,7 @@ pub(crate) use grid::axis::{Assignment, Axis, AxisId, AxisKind, AxisSet, Given};
 pub(crate) use grid::stat::StatKind;
 pub use grid::stat_info::{StatInfo, StatType};
 pub(crate) use grid::{Grid, Nudge, joined_labels};
+pub(crate) use party::{Parties, PartyKey};
 pub(crate) use patch::Sources;
 pub(crate) use questions::asked::QuestionFormula;
 pub(crate) use questions::columns::{Column, Columns};
@@ -89,7 +91,7 @@ impl Scenario {
         let named = entries.map(|(name, entry)| (name, &entry.item)).chain(swept);
         named
             .filter_map(|(name, item): (String, &Item)| {
-                Some((self.first_edition().grid.stats.find(&name)?, item.place.clone()))
+                Some((self.first_edition().grid.stats.find_loosely(&name)?, item.place.clone()))
             })
             .collect()
     }

@@ -44,6 +44,7 @@ mod mutations;
 mod own_backend;
 mod page_inputs;
 mod page_views;
+mod parties;
 mod patch_tables;
 mod patches;
 mod percent;

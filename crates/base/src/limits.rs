@@ -46,6 +46,10 @@ limits! {
     USED_FILES = 100, "files of rules that one uses";
     ACTIONS = 100, "actions in the rules, or entries in one `play`";
     PLAYS = 1_000, "different `play` lists in a scenario";
+    FIGHTERS = 1_000, "fighters on one side, over all of its waves";
+    KINDS = 50, "kinds of fighter on one side";
+    FIGHTERS_WITH_INITIATIVE = 100, "fighters who roll `initiative` together";
+    REPEATS = 100, "actions in one turn";
     PATCHES = 100, "builds with rules or tables of their own";
     CONFIG_NESTING = 40, "levels of nesting in a config";
     CONFIG_ITEMS = 200_000, "items in a config once its aliases are expanded";

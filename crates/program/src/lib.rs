@@ -268,7 +268,7 @@ impl Program<'_> {
         match load {
             Load::Outcome => self.outcome(ending).map_or(self.outcome_count(), usize::from),
             Load::Action => self.action(ending).map_or(self.action_count(), usize::from),
-            Load::Slot(_) | Load::Clock | Load::Output(_) | Load::Ended(_) => {
+            _ => {
                 unreachable!("no ending gives {load:?}")
             }
         }
@@ -277,11 +277,6 @@ impl Program<'_> {
     /// How many actions the rules have, with the wait; 0 if they declare none.
     pub fn action_count(&self) -> usize {
         self.rules.actions.len()
-    }
-
-    /// Whether some turn may end without a `result`.
-    pub fn may_lack_result(&self) -> bool {
-        self.endings.iter().any(|&ending| self.outcome(ending).is_none())
     }
 
     /// How many outcomes the rules have.

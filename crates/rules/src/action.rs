@@ -1,20 +1,19 @@
-//! Actions, and the priority lists that choose among them.
+//! Actions: the things that a fighter can do with a turn.
 //!
-//! Both are desugared to `if`, so nothing after the checker treats them apart. The body of rules with actions ends in
-//! the *choice*: an `if` chain with an arm for each action, whose condition is that it is available, and with the wait
-//! as its `else`. [`Rules::follow`] then rebuilds it from a scenario's lists. Since a fighter's `play` is a stat, and so
-//! known at each point, specialising leaves only that list's entries.
+//! They are desugared to `if`. The body of rules with actions has three parts:
+//!
+//! 1. Assignments that give the inputs which a `with` changes their values.
+//! 2. One [group](super::tree::Statement::group): the statements that open a turn.
+//! 3. The *choice*: an `if` chain with an arm for each action, whose condition is that it is available, and with the
+//!    wait as its `else`. Each arm is a group for each of the [stages](super::tactics::Stages).
+//!
+//! [`Rules::follow`] then rebuilds the choice from a scenario's lists.
 
-use hitcurve_base::error::{Error, Result};
-use hitcurve_base::limits::ACTIONS;
 use hitcurve_base::source::Place;
-use hitcurve_data::value::Value;
 
-use super::check::check_play_entry;
 use super::fight::Team;
-use super::ops::Binary;
-use super::tree::{Expr, Statement, Variable};
-use super::{ActionId, EndingId, Names, Rules, StatId};
+use super::tree::Variable;
+use super::{ActionId, EndingId, Rules, StatId};
 
 /// The stat that holds a fighter's priority list, without its group.
 pub const PLAY: &str = "play";
@@ -24,37 +23,53 @@ pub const PLAY: &str = "play";
 pub struct Action {
     pub name: String,
     pub doc: String,
-    /// Whether its damage goes to the fighter who takes it.
-    pub is_on_self: bool,
+    pub reach: Reach,
+    /// The variables of its `once let`s.
+    pub once: Vec<Variable>,
     /// Its target, cost and condition as they are written, such as `on self costs 1 attacker.potions`.
     pub terms: String,
     pub place: Place,
 }
 
-/// A priority list that a scenario gives a fighter.
-pub struct Play<'a> {
-    /// The value that the stat `play` has for it.
-    pub word: Value,
-    /// The entries, parted by `;`.
-    pub text: &'a str,
-    pub place: &'a Place,
+/// Whom an action is on.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Reach {
+    Foe,
+    /// Its damage goes to the fighter who takes it, and `defender` is a foe.
+    Own,
+    /// One of the fighter's side who stands, which may be itself.
+    Ally,
+    Allies,
+    /// One of the fighter's side who is down.
+    Fallen,
+    Foes,
+    /// The wait.
+    Nobody,
 }
 
-/// An arm of an `if` statement.
-type Arm = (Expr, Vec<Statement>);
+impl Reach {
+    /// The words that may follow `on`.
+    pub(super) const NAMED: [(&str, Self); 5] = [
+        ("self", Self::Own),
+        ("ally", Self::Ally),
+        ("allies", Self::Allies),
+        ("fallen", Self::Fallen),
+        ("foes", Self::Foes),
+    ];
 
-/// The choice as the checker made it.
-struct Choice {
-    /// An arm for each action, in their order. The last is the wait.
-    arms: Vec<Arm>,
-    assigned: Vec<Variable>,
-}
+    /// Whether `defender` is of the fighter's own side.
+    pub fn is_on_allies(self) -> bool {
+        matches!(self, Self::Ally | Self::Allies | Self::Fallen)
+    }
 
-impl Choice {
-    /// The first of the `arms` whose condition holds, or else the wait.
-    fn first_of(&self, arms: Vec<Arm>) -> Statement {
-        let (_, wait) = &self.arms[self.arms.len() - 1];
-        Statement::If { arms, otherwise: wait.clone(), assigned: self.assigned.clone() }
+    /// Whether its `damage` goes to the fighter's own side, and so is no part of the damage that it deals.
+    pub fn is_friendly(self) -> bool {
+        self == Self::Own || self.is_on_allies()
+    }
+
+    /// Whether it runs for every candidate, and not for one.
+    pub fn is_area(self) -> bool {
+        matches!(self, Self::Allies | Self::Foes)
     }
 }
 
@@ -69,100 +84,12 @@ impl Rules {
         self.actions.raw.split_last().map_or(&[], |(_, declared)| declared)
     }
 
+    pub fn has_action_on_allies(&self) -> bool {
+        self.actions.iter().any(|action| action.reach.is_on_allies())
+    }
+
     /// The stat that holds the `team`'s priority list, if the rules have actions.
     pub fn play_stat(&self, team: Team) -> Option<StatId> {
         self.team_stat(&format!("attacker.{PLAY}"), team).filter(|_| !self.actions.is_empty())
     }
-
-    /// The statements before the choice, and its arms, if the rules have actions.
-    pub(super) fn opening_and_actions(&self) -> Option<(&[Statement], &[Arm])> {
-        match self.body.split_last()? {
-            (Statement::If { arms, .. }, opening) if !self.actions.is_empty() => Some((opening, arms)),
-            _ => None,
-        }
-    }
-
-    /// Makes each fighter choose by its list among the `plays`, whose conditions read the scenario's `names`. The teams
-    /// that are `lacking` have none at some point. Returns the warnings.
-    pub fn follow(&mut self, plays: &[Play<'_>], lacking: &[Team], names: &dyn Names) -> Result<Vec<Error>> {
-        let Some(stat) = self.play_stat(Team::Attacker) else { return Ok(Vec::new()) };
-        let Some(Statement::If { mut arms, otherwise, assigned }) = self.body.pop() else {
-            unreachable!("the body ends in the choice")
-        };
-        arms.push((Expr::TRUE, otherwise));
-        let choice = Choice { arms, assigned };
-        let mut warnings = Vec::new();
-        let mut by_list = Vec::new();
-        for play in plays {
-            let is_its = Box::new([Expr::Stat(stat), Expr::Constant(play.word)]);
-            let entries = self.entries(play, &choice, names, &mut warnings)?;
-            by_list.push((
-                Expr::Binary(Binary::Equal, is_its, play.place.clone()),
-                vec![choice.first_of(entries)],
-            ));
-        }
-        let otherwise = vec![self.only_available(&choice, lacking)];
-        self.body.push(Statement::If { arms: by_list, otherwise, assigned: choice.assigned });
-        Ok(warnings)
-    }
-
-    /// An arm for each entry of the `play` that can be reached.
-    fn entries(
-        &mut self,
-        Play { text, place, .. }: &Play<'_>,
-        choice: &Choice,
-        names: &dyn Names,
-        warnings: &mut Vec<Error>,
-    ) -> Result<Vec<Arm>> {
-        let entries: Vec<&str> = text.split(';').map(str::trim).filter(|entry| !entry.is_empty()).collect();
-        ACTIONS.check(entries.len()).map_err(|error| error.at(place))?;
-        let mut arms = Vec::new();
-        let mut always_taken: Option<&str> = None;
-        for entry in entries {
-            let (action, condition) = check_play_entry(self, entry, &place.find(entry), names, warnings)?;
-            if let Some(earlier) = always_taken {
-                let error = place
-                    .find(entry)
-                    .error(format!("this entry is never reached: `{earlier}` is always taken"));
-                warnings
-                    .push(error.help(format!("the first entry that fits is taken, so put `{earlier}` last")));
-                continue;
-            }
-            let (is_available, body) = choice.arms[usize::from(action)].clone();
-            if condition.is_none() && matches!(is_available, Expr::Constant(Value::Bool(true))) {
-                always_taken = Some(entry);
-            }
-            arms.push((Expr::all([is_available].into_iter().chain(condition)), body));
-        }
-        Ok(arms)
-    }
-
-    /// What a fighter with no list does: the one action that is available. To have two is an error.
-    fn only_available(&self, choice: &Choice, lacking: &[Team]) -> Statement {
-        let declared = || self.declared_actions().iter().zip(&choice.arms);
-        let arms = declared().enumerate().map(|(position, (action, (is_available, body)))| {
-            let rivals = declared().skip(position + 1).map(|(rival, (is_available, _))| {
-                (
-                    is_available.clone(),
-                    vec![Statement::Fail(no_play(action, rival, lacking), rival.place.clone())],
-                )
-            });
-            let refusal =
-                Statement::If { arms: rivals.collect(), otherwise: Vec::new(), assigned: Vec::new() };
-            (is_available.clone(), [refusal].into_iter().chain(body.iter().cloned()).collect())
-        });
-        choice.first_of(arms.collect())
-    }
-}
-
-/// The error for a fighter who could take either action.
-fn no_play(first: &Action, second: &Action, lacking: &[Team]) -> Error {
-    let who = if let [only] = lacking { format!("the {}", only.name()) } else { "a fighter".into() };
-    let [first, second] = [&first.name, &second.name];
-    let sections: Vec<String> = lacking.iter().map(|team| format!("`[{}]`", team.name())).collect();
-    let under =
-        if sections.is_empty() { String::new() } else { format!(" under {}", sections.join(" and ")) };
-    Error::new(format!("{who} can take `{first}` or `{second}`, and has no `play` to say which"))
-        .note(format!("or list several, the preferred first: `play = [\"{second} if …\", \"{first}\"]`"))
-        .help(format!("write `play = \"{first}\"`{under}"))
 }

@@ -12,11 +12,15 @@ use std::ops::{Index, IndexMut};
 use hitcurve_base::index::index_types;
 use hitcurve_data::value::Value;
 
-use super::OutputId;
+use super::{OutputId, StatId};
 
 index_types! {
     /// One of the values that last from attack to attack in a fight.
     SlotId;
+    /// Fighters of one side who have the same stats, such as the goblins.
+    KindId;
+    /// One who fights, with hit points, state and a clock of its own.
+    FighterId;
 }
 
 /// A part in one attack, and the group of the rules' stats that is named for it.
@@ -136,7 +140,7 @@ impl<T> IndexMut<Team> for PerTeam<T> {
 pub enum FightValue {
     /// The number of its [`FightOutcome`].
     Outcome,
-    /// How many attacks the attacker made.
+    /// How many turns the attacker's side took.
     Strikes,
     /// A float: the time of the last attack (0 if there was none), or the limit if that ended the fight.
     Duration,
@@ -144,10 +148,16 @@ pub enum FightValue {
     Elapsed,
     /// What the fight's slot of this number holds. No scenario names it; `end(…)` of a stat comes to this.
     Slot(SlotId),
-    /// A team's hit points at the end, in its slot's type, and never below 0.
+    /// A team's hit points at the end, in its slot's type, and never below 0. Of a party, the sum over those who stand.
     HpLeft(Team),
     /// An output's sum over the attacker's attacks, in the output's type.
     Total(OutputId),
+    /// How many of a party stand.
+    Standing(Team),
+    /// How many waves were beaten.
+    Cleared,
+    /// `end(…)` of a party's stat, or of one of its kinds': the sum over those who stand.
+    Summed(StatId),
 }
 
 /// How a fight ended, from the attacker's side.

@@ -16,7 +16,9 @@ pub(super) fn reject_rolled_derived(rules: &Rules) -> Result<()> {
         touches_state: filled(None, rules.functions.len()),
         changes: 0,
     };
-    let Some((opening, actions)) = rules.opening_and_actions() else {
+    let Some((Statement::If { arms: actions, .. }, opening)) =
+        rules.body.split_last().filter(|_| !rules.actions.is_empty())
+    else {
         return taint.block(&rules.body, false).map(drop);
     };
     // Where a roll decides which action is taken, only a point's program can tell whether a `derived` differs.

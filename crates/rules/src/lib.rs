@@ -6,6 +6,7 @@ mod align;
 mod chances;
 mod check;
 mod conjuncts;
+mod doings;
 mod expression;
 pub mod fight;
 mod flow;
@@ -23,7 +24,10 @@ mod reads;
 mod renumber;
 mod schema;
 mod syntax;
+pub mod tactics;
 pub mod tree;
+
+use std::sync::Arc;
 
 use hitcurve_base::error::{Error, Result};
 use hitcurve_base::index::{List, Slice};
@@ -33,12 +37,13 @@ use hitcurve_data::value::{Type, Unit, Value};
 
 use fight::Role;
 use range::Range;
+use tactics::Tactics;
 use tree::{Expr, Function, FunctionId, Statement, Variable};
 
-pub use action::{Action, PLAY, Play};
+pub use action::{Action, PLAY, Reach};
 pub use align::align;
 pub use chances::{LEAST_COUNT_OF_PERCENT, count_as_chance};
-pub use check::{AggregateCall, AggregateOp, Formula, Names, formula};
+pub use check::{AggregateCall, AggregateOp, Formula, Names, formula, rolling_formula};
 pub use conjuncts::conjuncts;
 pub use lexer::{Locate, is_in_name, is_name, with_names_replaced};
 pub use link::{LinkedFile, ParsedFile};
@@ -65,6 +70,8 @@ pub struct Rules {
     pub fight: FightDefaults,
     /// What a fighter can do with a turn, and last the wait. Empty if the rules are one attack and nothing else.
     pub actions: List<ActionId, Action>,
+    /// The parts of a turn, once a scenario with several fighters has had the rules [follow](Self::follow) its orders.
+    pub tactics: Option<Arc<Tactics>>,
     /// The variable of each input that an action changes by `with`.
     changed_by_actions: Vec<Variable>,
     /// Each distinct way in which a turn ends, in the order of the file.
@@ -100,7 +107,7 @@ pub struct Outcome {
 }
 
 /// An outcome with a reason, as in `result miss "armour"`. The reason may be empty.
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub struct Ending {
     /// `None` for a turn that gives no `result`, such as a wait.
     pub outcome: Option<OutcomeId>,
@@ -250,7 +257,12 @@ impl Rules {
 
     /// The same rules with these `inputs` folded in as constants, so quicker to specialise at points that share them.
     pub fn with_fixed(&self, inputs: &Slice<StatId, Option<Value>>) -> Self {
-        fold::fold(self, inputs)
+        // The body leaves out what is done to allies, so folding it would drop functions that are still called.
+        if self.tactics.is_some() && self.has_action_on_allies() {
+            self.clone()
+        } else {
+            fold::fold(self, inputs)
+        }
     }
 
     /// The output that is damage unless a scenario names another: the one called that, or else the only one.

@@ -204,7 +204,7 @@ impl Declarations<AstAction> {
             is_replacement: earlier.is_some(),
             name: Name { text: ATTACK.into(), place },
             doc: String::new(),
-            is_on_self: false,
+            reach: None,
             cost: None,
             condition: None,
             effect: AstEffect::Block(statements),

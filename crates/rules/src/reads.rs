@@ -13,6 +13,7 @@ impl Rules {
         for body in self.functions.iter().map(|function| &function.body).chain([&self.body]) {
             walk_statements(body, visit);
         }
+        self.tactics.iter().for_each(|tactics| tactics.walk(visit));
     }
 
     /// The inputs that the rules read. State does not count where it is read only to be changed, as in
@@ -31,11 +32,11 @@ impl Rules {
         stats.into_iter().chain(states.map(|(stat, ..)| stat)).collect()
     }
 
-    /// The scenario's own stats, such as vars, that a `play` reads.
+    /// The scenario's own stats, such as vars, that a `play` or a `target` reads.
     pub fn read_by_plays(&self) -> BTreeSet<StatId> {
         let mut stats = BTreeSet::new();
-        if !self.actions.is_empty() {
-            walk_statements(&self.body, &mut |expr, _| stats.extend(expr.stats()));
+        if !self.actions.is_empty() || self.tactics.is_some() {
+            self.walk(&mut |expr, _| stats.extend(expr.stats()));
         }
         stats.split_off(&self.inputs.next_key())
     }

@@ -6,6 +6,7 @@ use hitcurve_base::source::Place;
 use hitcurve_data::value::{Type, Unit, Value};
 use rustc_hash::FxHashSet;
 
+use super::Reach;
 use super::ops::Binary;
 use super::tree::FunctionId;
 
@@ -115,7 +116,8 @@ pub(super) struct AstAction {
     pub is_replacement: bool,
     pub name: Name,
     pub doc: String,
-    pub is_on_self: bool,
+    /// `None` without `on`.
+    pub reach: Option<Reach>,
     pub cost: Option<Cost>,
     pub condition: Option<AstExpr>,
     pub effect: AstEffect,
@@ -126,6 +128,19 @@ pub(super) struct Cost {
     pub state: Name,
     pub can_pay: AstExpr,
     pub payment: AstStatement,
+}
+
+/// An entry of a `play`.
+pub(super) struct AstEntry {
+    pub action: Name,
+    pub targeting: Option<AstTargeting>,
+    pub condition: Option<AstExpr>,
+}
+
+/// A way to pick a target, such as `weakest` or `most(defender.ac)`.
+pub(super) struct AstTargeting {
+    pub name: Name,
+    pub argument: Option<AstExpr>,
 }
 
 /// What an action does.
@@ -156,6 +171,8 @@ pub(super) enum AstStatementKind {
         name: Name,
         ty: Option<Type>,
         value: AstExpr,
+        /// Whether it is a `once let`, whose value all of an action's targets share.
+        is_once: bool,
     },
     Assign {
         name: Name,

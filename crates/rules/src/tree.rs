@@ -135,6 +135,11 @@ pub enum Statement {
 }
 
 impl Statement {
+    /// Statements as one, which keeps them together through later passes.
+    pub fn group(statements: Vec<Self>) -> Self {
+        Self::If { arms: Vec::new(), otherwise: statements, assigned: Vec::new() }
+    }
+
     /// How a function that returns nothing ends. Nothing reads the value.
     pub const RETURN_NOTHING: Self = Self::Return(Expr::Constant(Value::Bool(false)));
 }

@@ -248,7 +248,23 @@ pub(super) fn blend<S: Simd, T: Lane>(
     if size_of::<T>() > size_of::<u16>() && mask.is_sparse(simd) {
         return mask.for_each(simd, |lane| target[lane] = source(lane));
     }
-    choose(simd, target, mask, source, |_, old| old);
+    choose(simd, target, mask, |lane, _| source(lane), |_, old| old);
+}
+
+/// Changes the lanes of `target` that `mask` has, each by its number and its old value.
+#[inline(always)]
+pub(super) fn change_where<S: Simd, T: Lane>(
+    simd: S,
+    target: &mut Lanes<T>,
+    mask: &Mask,
+    new: impl Fn(usize, T) -> T,
+) {
+    /// Up to so many lanes are quicker one by one.
+    const FEW: u64 = 24;
+    if mask.count(simd) <= FEW {
+        return mask.for_each(simd, |lane| target[lane] = new(lane, target[lane]));
+    }
+    choose(simd, target, mask, new, |_, old| old);
 }
 
 /// Fills `target` from `if_true` in the lanes that `mask` has, and from `if_false` in the others.
@@ -262,10 +278,10 @@ pub(super) fn select<S: Simd, T: Lane>(
 ) {
     use KernelInput::{Constant, Lanes};
     match (if_true, if_false) {
-        (Lanes(a), Lanes(b)) => choose(simd, target, mask, |lane| a[lane], |lane, _| b[lane]),
-        (Lanes(a), Constant(b)) => choose(simd, target, mask, |lane| a[lane], |_, _| b),
-        (Constant(a), Lanes(b)) => choose(simd, target, mask, |_| a, |lane, _| b[lane]),
-        (Constant(a), Constant(b)) => choose(simd, target, mask, |_| a, |_, _| b),
+        (Lanes(a), Lanes(b)) => choose(simd, target, mask, |lane, _| a[lane], |lane, _| b[lane]),
+        (Lanes(a), Constant(b)) => choose(simd, target, mask, |lane, _| a[lane], |_, _| b),
+        (Constant(a), Lanes(b)) => choose(simd, target, mask, |_, _| a, |lane, _| b[lane]),
+        (Constant(a), Constant(b)) => choose(simd, target, mask, |_, _| a, |_, _| b),
     }
 }
 
@@ -275,7 +291,7 @@ fn choose<S: Simd, T: Lane>(
     simd: S,
     target: &mut Lanes<T>,
     mask: &Mask,
-    if_true: impl Fn(usize) -> T,
+    if_true: impl Fn(usize, T) -> T,
     if_false: impl Fn(usize, T) -> T,
 ) {
     const WORDS_IN_VECTOR: usize = 32;
@@ -295,7 +311,7 @@ fn choose<S: Simd, T: Lane>(
             let [mut set, mut clear] = [[T::from_int(0); WORDS_IN_VECTOR]; 2];
             for at in 0..in_vector {
                 let column = part.start + at;
-                set[at] = if_true(row * COLUMNS + column);
+                set[at] = if_true(row * COLUMNS + column, lanes[column]);
                 clear[at] = if_false(row * COLUMNS + column, lanes[column]);
             }
             let is_clear = (words_of(simd, &columns[part.clone()]) & bit).simd_eq(0);

@@ -19,6 +19,7 @@ pub enum NoAnswer {
     HeavyLoopTail,
     TooManyStates,
     TooManyTotals,
+    TooManyTimes,
     HeavyFightTail,
     TooMuchHealing,
     NumbersTooGreat,
@@ -31,7 +32,10 @@ pub enum NoAnswer {
 impl NoAnswer {
     /// Whether the solver ran out of the work that it was allowed.
     pub fn is_for_want_of_time(self) -> bool {
-        matches!(self, Self::TooManyCombinations | Self::TooManyStates | Self::TooManyTotals)
+        matches!(
+            self,
+            Self::TooManyCombinations | Self::TooManyStates | Self::TooManyTotals | Self::TooManyTimes
+        )
     }
 }
 
@@ -44,6 +48,7 @@ impl fmt::Display for NoAnswer {
             Self::HeavyLoopTail => "the unlikely last turns of a loop may give values large enough to move a mean",
             Self::TooManyStates => "a fight has too many states; try fewer hit points, less `state` or a `limit` on its length",
             Self::TooManyTotals => "a formula reads a fight's total, which has too many values; read the total's mean in a metric instead",
+            Self::TooManyTimes => "a party is solved only where each `every` has one value, and no later wave reads the clock",
             Self::HeavyFightTail => "the unlikely last turns of a fight may give values large enough to move a mean; bound its `state`",
             Self::TooMuchHealing => "a fight with healing has too many states to solve",
             Self::NumbersTooGreat => "the fight has numbers too great to count",

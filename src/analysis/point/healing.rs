@@ -2,7 +2,7 @@
 
 use hitcurve_base::index::Slice;
 use hitcurve_data::value::Value;
-use hitcurve_program::fight::{Fight, Team, Terms};
+use hitcurve_program::fight::{Cast, Fight, Team, Terms};
 use hitcurve_program::{Program, specialise};
 use hitcurve_rules::{OutputId, StatId};
 use hitcurve_sampler::{Sampler, Tally};
@@ -28,18 +28,24 @@ pub(crate) fn share(damage: OutputId, solution: &Solution, tally: Option<&Tally>
 
 impl EditionMeter<'_> {
     /// The chance that a side's first attack heals, for the side that heals more often.
-    pub(super) fn healing_in(&self, fight: &Fight<'_>, terms: &Terms, values: &Slice<StatId, Value>) -> f64 {
+    pub(super) fn healing_in(
+        &self,
+        fight: &Fight<'_>,
+        terms: &Terms,
+        cast: &Cast,
+        values: &Slice<StatId, Value>,
+    ) -> f64 {
         let rules = self.edition.rules();
         let mut most: f64 = 0.0;
         for team in Team::BOTH {
-            let Some((attack, damage)) = fight.fighters[team].attack.as_ref().zip(fight.damage) else {
-                continue;
-            };
+            let Some(damage) = fight.damage else { continue };
             let may_heal = |program: &Program<'_>| program.yields[usize::from(damage)].low.float() < 0.0;
-            if !may_heal(attack) || fight.fighters[team.other()].hp.is_none() {
+            if !fight.attacks_of(team).any(may_heal)
+                || fight.kinds[cast.first_kind(team.other())].hp.is_none()
+            {
                 continue;
             }
-            let first = specialise(rules, &[], &fight.first_attack_values(rules, terms, values, team), None);
+            let first = specialise(rules, &[], &fight.first_attack_values(terms, cast, team), None);
             // An attack that no fight makes may fail.
             let Some(first) = first.ok().filter(may_heal) else { continue };
             let solution = if self.method == Method::Sample {

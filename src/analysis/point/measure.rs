@@ -112,25 +112,37 @@ impl Measured {
 impl Meter<'_> {
     /// Measures the point at `index`, with one stat changed if there is a `nudge`.
     pub fn measure(&self, index: usize, nudge: Option<Nudge>) -> Result<Measured> {
-        let measured =
-            self.scenario.values_at(index, nudge).and_then(|values| self.measure_values(index, values));
+        let measured = self
+            .scenario
+            .values_at(index, nudge)
+            .and_then(|values| self.measure_values(index, nudge, values));
         tell(self.progress, Progress::Point)?;
         measured.map_err(|error| at_point(self.scenario, index, nudge, error))
     }
 
     /// Measures all of a point but its metrics.
-    pub fn measure_trials(&self, index: usize, values: List<StatId, Value>) -> Result<Measured> {
+    pub fn measure_trials(
+        &self,
+        index: usize,
+        nudge: Option<Nudge>,
+        values: List<StatId, Value>,
+    ) -> Result<Measured> {
         let Self { scenario, method, solver, keep, spared, progress, .. } = *self;
         let (edition, prepared) = (scenario.at(index), &self.prepared[scenario.edition_id_at(index)]);
         let meter = EditionMeter { scenario, edition, prepared, method, solver, keep, spared, progress };
         match edition.fight() {
-            Some(plan) => meter.measure_fights(plan, index, values),
+            Some(plan) => meter.measure_fights(plan, index, &edition.cast(index, nudge, &values)?, values),
             None => meter.measure_attacks(index, values),
         }
     }
 
-    fn measure_values(&self, index: usize, values: List<StatId, Value>) -> Result<Measured> {
-        let mut measured = self.measure_trials(index, values)?;
+    fn measure_values(
+        &self,
+        index: usize,
+        nudge: Option<Nudge>,
+        values: List<StatId, Value>,
+    ) -> Result<Measured> {
+        let mut measured = self.measure_trials(index, nudge, values)?;
         let edition = self.scenario.at(index);
         for metric in self.scenario.metrics() {
             let value = match metric.stage {

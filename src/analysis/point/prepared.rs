@@ -64,22 +64,22 @@ impl<'s> PreparedEdition<'s> {
         let hashes = self.moving.iter().map(|&input| hash_of(self.edition, input, values[input]));
         mix(self.seed, hashes.fold(self.fixed_hashes, u64::wrapping_add))
     }
-}
 
-/// A fight's seed: its attack's, mixed with what the rules do not see, such as a var for its `limit`.
-pub(super) fn seed_of_fight(
-    of_attack: u64,
-    fight: &Fight<'_>,
-    terms: &Terms,
-    values: &Slice<StatId, Value>,
-) -> u64 {
-    let firsts = fight.slots.iter().map(|slot| slot.first.bits());
-    let of_sides = terms.context.0.iter().flatten().map(|&(_, stat)| values[stat].bits());
-    let timing = fight.fighters.0.iter().flat_map(|fighter| {
-        let delay = if let Delay::Fixed(delay) = fighter.every { delay } else { 0.0 };
-        [fighter.start.to_bits(), delay.to_bits(), fighter.strikes]
-    });
-    firsts.chain(of_sides).chain(timing).fold(mix(of_attack, fight.limit.to_bits()), mix)
+    /// A fight's seed: its attack's, mixed with what the rules do not see, such as a var for its `limit`.
+    pub fn seed_of_fight(&self, fight: &Fight<'_>, terms: &Terms, values: &Slice<StatId, Value>) -> u64 {
+        let of_parties = self.edition.grid().parties.iter().map(|parties| values[parties.fingerprint].bits());
+        let firsts = fight.slots.iter().map(|slot| slot.first.bits());
+        let of_sides = terms.context.0.iter().flatten().map(|&(_, stat)| values[stat].bits());
+        let timing = fight.kinds.iter().flat_map(|fighter| {
+            let delay = if let Delay::Fixed(delay) = fighter.every { delay } else { 0.0 };
+            [fighter.start.to_bits(), delay.to_bits(), fighter.strikes]
+        });
+        firsts
+            .chain(of_sides)
+            .chain(timing)
+            .chain(of_parties)
+            .fold(mix(self.seed(values), fight.limit.to_bits()), mix)
+    }
 }
 
 fn hash_of(edition: &Edition, input: StatId, value: Value) -> u64 {

@@ -24,8 +24,14 @@ fn with_rules(rules: &str, text: &str) -> Scenario {
 
 fn fight(scenario: &Scenario) -> Fight<'_> {
     let values = scenario.values_at(0, None).unwrap();
-    Fight::new(scenario.first_edition().rules(), &scenario.first_edition().fight().unwrap().terms, &values)
-        .unwrap()
+    let edition = scenario.first_edition();
+    Fight::new(
+        edition.rules(),
+        &edition.fight().unwrap().terms,
+        &values,
+        &edition.cast(0, None, &values).unwrap(),
+    )
+    .unwrap()
 }
 
 fn sample(scenario: &Scenario, level: Level, fights: u64) -> FightTally {

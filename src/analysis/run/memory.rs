@@ -2,6 +2,7 @@
 
 use hitcurve_base::index::List;
 use hitcurve_data::value::Value;
+use hitcurve_program::fight::ActionUse;
 use hitcurve_program::specialise;
 use hitcurve_rules::OutputId;
 use hitcurve_rules::fight::Team;
@@ -11,7 +12,7 @@ use crate::analysis::compare::Standing;
 use crate::analysis::compare::weights::Gain;
 use crate::analysis::point::EndingCount;
 use crate::analysis::point::distribution::{Bucket, Keep};
-use crate::analysis::point::fight::{FightPoint, PerAttack};
+use crate::analysis::point::fight::{FightPoint, KindRecord, PerAttack};
 use crate::analysis::{Estimate, Point};
 use crate::scenario::Scenario;
 
@@ -62,7 +63,10 @@ pub(crate) fn bytes(scenario: &Scenario, points: usize) -> usize {
     let fight = scenario.first_edition().fight().map_or(0, |plan| {
         let means = list(plan.terms.averaged.len(), size_of::<PerAttack>())
             + list(rules.outcomes.len(), size_of::<f64>());
+        let cast = scenario.grid().cast(0, None).ok().flatten();
+        let kind = size_of::<KindRecord>() + 2 * OVERHEAD + list(rules.actions.len(), size_of::<ActionUse>());
         size_of::<FightPoint>()
+            + list(cast.map_or(0, |cast| cast.kinds.len()), kind)
             + OVERHEAD
             + means
             + down_times(scenario) * outputs / scenario.outputs().len().max(1)

@@ -233,7 +233,7 @@ impl<'a> SetEvaluator<'a> {
     fn measure(&self, point: usize, values: &StatValues) -> Result<CachedPoint> {
         let scenario = self.scenario();
         let by = |method: Method| -> Result<CachedPoint> {
-            let measured = Meter { method, ..self.meter }.measure_trials(point, values.clone())?;
+            let measured = Meter { method, ..self.meter }.measure_trials(point, None, values.clone())?;
             let columns = self.columns.iter().map(|&column| &scenario.columns()[column]);
             let is_exact = columns.clone().all(|column| measured.point.is_exact(scenario.schema(), column));
             let readings = columns.map(|column| measured.point.read(scenario.schema(), column));

@@ -30,6 +30,9 @@ pub(super) fn is_ours(path: &Path) -> bool {
         "legend.csv" => has_columns(&head, &["name", "role", "subject", "part", "kind", "along"]),
         "reasons.csv" => has_columns(&head, &["outcome", "reason", "share", "share_exact"]),
         "distributions.csv" => has_columns(&head, &["output", "value", "share", "share_exact"]),
+        "fighters.csv" => {
+            has_columns(&head, &["side", "fighter", "count", "down", "hp_left", "damage_dealt"])
+        }
         "actions.csv" => has_columns(&head, &["side", "fighter", "action", "uses", "damage"]),
         "compare.csv" => has_columns(&head, &["rank", "value", "delta", "delta_low", "delta_high"]),
         "ranking.csv" => has_columns(&head, &["rank", "value", "value_low", "value_high", "proven"]),

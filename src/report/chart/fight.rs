@@ -3,6 +3,7 @@
 use hitcurve_rules::fight::{FightOutcome, FightValue, Team};
 
 use super::down::down_by_time;
+use super::fighters;
 use super::gather::{ChartSpec, gather};
 use super::histogram::histogram;
 use super::layout::AxisRoles;
@@ -25,12 +26,14 @@ impl<'a> ChartPlan<'a> {
         let of_value = |value| columns.iter().copied().find(|column| summary.value_of(column) == Some(value));
         if summary.is_never_decided() {
             self.add_asked();
+            self.charts.extend(fighters::all(&self.whole));
             let is_total = |column: &&&Column| matches!(summary.value_of(column), Some(FightValue::Total(_)));
             for total in columns.iter().filter(is_total).take(MOST_CHARTS) {
                 self.add_own(total);
             }
         } else {
             self.add_fight_outcomes(summary);
+            self.charts.extend(fighters::all(&self.whole));
             let hp_left: Vec<(Team, &Column)> = Team::BOTH
                 .into_iter()
                 .filter_map(|team| Some((team, of_value(FightValue::HpLeft(team))?)))
@@ -67,14 +70,17 @@ impl<'a> ChartPlan<'a> {
         let Some(first) = outcomes.first() else { return };
         let plotted = Plotted::columns(outcomes.iter().copied());
         let grid = self.results.scenario().grid();
-        let subtitle = "How the fight ends for the attacker";
+        let (subtitle, whose) = match grid.parties {
+            Some(_) => ("How the fight ends for the attackers", "attackers'"),
+            None => ("How the fight ends for the attacker", "attacker's"),
+        };
         match grid.varying()[..] {
             [only] if !grid.axes[only].is_numeric() => {
                 self.add(ChartKind::Stacked, "outcomes", subtitle, &plotted)
             }
             [] | [_] => self.add(ChartKind::Lines, "outcomes", subtitle, &plotted),
             _ => {
-                let chance = format!("The attacker's {}", first.in_words());
+                let chance = format!("The {whose} {}", first.in_words());
                 self.add_views(&first.name, &chance, &plotted[..1]);
                 // Otherwise the one chance tells the other.
                 let is_neither =

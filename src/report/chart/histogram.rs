@@ -26,7 +26,7 @@ struct Wording {
 }
 
 impl Wording {
-    fn of(name: &str, in_fight: Option<FightValue>) -> Self {
+    fn of(name: &str, in_fight: Option<FightValue>, is_party: bool) -> Self {
         let of_fights = |subject: &str, x_title: &str, zeros| Self {
             subject: subject.into(),
             x_title: x_title.into(),
@@ -41,6 +41,22 @@ impl Wording {
                 trials: "attacks",
                 zeros: "are 0",
             },
+            Some(FightValue::Strikes) if is_party => {
+                of_fights("How many turns the attackers take in a fight", "Strikes", "have none")
+            }
+            Some(FightValue::HpLeft(team)) if is_party => of_fights(
+                &format!("The {}s' hit points when the fight ends", team.name()),
+                "Hit points left",
+                "end with none",
+            ),
+            Some(FightValue::Standing(team)) => of_fights(
+                &format!("How many {}s stand at the end", team.name()),
+                "Fighters standing",
+                "leave none",
+            ),
+            Some(FightValue::Cleared) => {
+                of_fights("How many waves the attackers beat", "Waves cleared", "end in the first")
+            }
             Some(FightValue::Strikes) => {
                 of_fights("How many attacks the attacker makes in a fight", "Strikes", "have none")
             }
@@ -54,9 +70,9 @@ impl Wording {
             Some(FightValue::HpLeft(Team::Defender)) => {
                 of_fights("The defender's hit points when the fight ends", "Hit points left", "end with none")
             }
-            Some(FightValue::Total(_) | FightValue::Outcome | FightValue::Slot(_)) => {
-                of_fights(&format!("The attacker's {name} in a fight"), &capitalised(&name), "are 0")
-            }
+            Some(
+                FightValue::Total(_) | FightValue::Outcome | FightValue::Slot(_) | FightValue::Summed(_),
+            ) => of_fights(&format!("The attacker's {name} in a fight"), &capitalised(&name), "are 0"),
         }
     }
 }
@@ -75,7 +91,7 @@ fn chart(scope: &Scope<'_>, column: &Column, panels: &[AxisId]) -> Option<Chart>
     let results = scope.results;
     let Quantity::Output(output, _) = column.quantity else { return None };
     let in_fight = results.scenario().first_edition().fight().and_then(|plan| plan.value_of(output));
-    let wording = Wording::of(&column.name, in_fight);
+    let wording = Wording::of(&column.name, in_fight, results.scenario().grid().parties.is_some());
     let mean = |point: usize| results.read(point, column).value;
     let PointsToShow { points, left_out } = PointsToShow::of(scope, panels, MOST_PANELS, &mean);
     let panels: Vec<Panel> = points.iter().map(|&point| panel(results, output, point, &wording)).collect();

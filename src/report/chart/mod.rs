@@ -13,6 +13,7 @@ mod dimension;
 mod down;
 mod draw;
 mod fight;
+mod fighters;
 mod gather;
 mod ghost;
 mod histogram;

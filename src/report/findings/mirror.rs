@@ -15,7 +15,7 @@ const MOST_POINTS: usize = 20_000;
 pub(super) fn sentence(results: &Results<'_>) -> Option<String> {
     let scenario = results.scenario();
     let terms = &scenario.first_edition().fight().filter(|fight| fight.can_end)?.terms;
-    if !is_even_handed(terms) {
+    if terms.party.is_some() || !is_even_handed(terms) {
         return None;
     }
     let is_mirror = |&point: &usize| {

@@ -6,6 +6,7 @@ mod leaders;
 mod making;
 mod mirror;
 mod outliers;
+mod party;
 mod patch;
 mod race;
 mod races;
@@ -33,7 +34,7 @@ const MOST_SENTENCES: usize = 8;
 pub(crate) struct Findings {
     /// The answer to the scenario's question.
     pub answers: Vec<String>,
-    /// What a reader might not have thought to ask: names that stand out, and a mirror match.
+    /// What a reader might not have thought to ask: who did what in a party, a mirror match, and names that stand out.
     pub remarks: Vec<String>,
     /// The least and the greatest of the other columns.
     pub ranges: Vec<String>,
@@ -50,8 +51,11 @@ impl Findings {
             let turns = turns.filter_map(|sentence| sentence(results, lead.column));
             answers.extend(turns.chain(sentences.next()));
         }
-        let remarks =
-            mirror::sentence(results).into_iter().chain(outliers::sentences(results, &all)).collect();
+        let remarks = party::sentences(results)
+            .into_iter()
+            .chain(mirror::sentence(results))
+            .chain(outliers::sentences(results, &all))
+            .collect();
         Self { answers, remarks, ranges: sentences.take(ranges).collect() }
     }
 

@@ -4,18 +4,32 @@ use hitcurve_base::index::{List, filled};
 use hitcurve_base::number::{grouped, rounded};
 use hitcurve_data::value::{Unit, Value};
 use hitcurve_program::fight::{DEFAULT_STRIKES, HitPoints, PerTeam, Team, Term, Terms, TieBreak};
-use hitcurve_rules::StatId;
+use hitcurve_rules::{Formula, StatId};
 use maud::{Markup, html};
 
 use super::contents::Section;
 use super::inputs::{by_build, not_in_rules};
+use super::parties;
+use crate::analysis::Results;
 use crate::report::words::{caveat_in_words, in_words, listed};
 use crate::scenario::{Axis, AxisKind, Caveat, Edition, Given, Scenario};
 
 /// The most values that are listed of a stat that is no number.
 const MOST_WORDS: usize = 4;
 
-pub(super) fn section(scenario: &Scenario, terms: &Terms) -> Section {
+pub(super) fn section(results: &Results<'_>, terms: &Terms) -> Section {
+    let scenario = results.scenario();
+    let body = html! {
+        @if terms.party.is_some() { (parties::fighters(results)) } @else { (duellists(scenario)) }
+        h3 { "The fight" }
+        dl #terms { @for (key, setting) in settings(scenario, terms) { dt { (key) } dd { (setting) } } }
+        p.muted { (caveat_in_words(Caveat::OverAllAttacks).in_report) }
+    };
+    Section::new("fight", "The fighters", &body)
+}
+
+/// Both fighters' stats, over all points.
+fn duellists(scenario: &Scenario) -> Markup {
     // A search may leave out every build of an edition.
     let has_points = |edition: &&Edition| {
         scenario.grid().columns().all(|axis| (0..axis.len()).any(|step| edition.serves(axis, step)))
@@ -34,7 +48,7 @@ pub(super) fn section(scenario: &Scenario, terms: &Terms) -> Section {
         let pair = if team == Team::Attacker { [stat, mirror] } else { [mirror, stat] };
         (stat < mirror).then_some((name, pair))
     });
-    let body = html! {
+    html! {
         p.muted { "Each has every stat, since they take turns to strike. A stat that the scenario leaves out has the rules' default." }
         table #fighters {
             thead { tr { th scope="col" { "Stat" } th scope="col" { "Attacker" } th scope="col" { "Defender" } } }
@@ -47,11 +61,7 @@ pub(super) fn section(scenario: &Scenario, terms: &Terms) -> Section {
                 }
             }
         }
-        h3 { "The fight" }
-        dl #terms { @for (key, setting) in settings(scenario, terms) { dt { (key) } dd { (setting) } } }
-        p.muted { (caveat_in_words(Caveat::OverAllAttacks).in_report) }
-    };
-    Section::new("fight", "The fighters", &body)
+    }
 }
 
 /// What a stat is over all points: the least and the greatest of a number, or the first few of its words.
@@ -177,6 +187,24 @@ fn settings(scenario: &Scenario, terms: &Terms) -> Vec<(&'static str, Markup)> {
         ("limit", setting(text(&terms.limit).as_deref(), "none")),
         ("first", setting(first, "attacker")),
     ]);
+    if let Some(party) = &terms.party {
+        let line_ups = scenario.grid().fixed.iter().filter(|(name, _)| name.ends_with(".line_up"));
+        settings.extend(line_ups.map(|(name, text)| {
+            ("line_up", html! { (name.trim_end_matches(".line_up")) "s: " code { (text) } })
+        }));
+        settings.extend(
+            party
+                .initiative
+                .0
+                .iter()
+                .any(Option::is_some)
+                .then(|| ("initiative", for_each(&texts(&party.initiative), "0"))),
+        );
+        let rested = |(stat, formula): &(Option<StatId>, Formula)| {
+            ("rest", html! { (stat.map_or("hp", |stat| stats[stat].key())) " = " code { (formula.text) } })
+        };
+        settings.extend(party.rest.iter().map(rested));
+    }
     settings.extend(terms.clock.map(|clock| ("clock", setting(Some(&stats[clock].name), ""))));
     settings
 }

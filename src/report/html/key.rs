@@ -133,6 +133,12 @@ fn of_output(scenario: &Scenario, output: OutputId) -> Markup {
     };
     html! {
         @match plan.value_of(output) {
+            Some(FightValue::Strikes) if plan.terms.party.is_some() => "The mean number of turns that all the attackers take in a fight.",
+            Some(FightValue::HpLeft(team)) if plan.terms.party.is_some() => {
+                "The mean hit points that the " (Team::name(team)) "s who stand have left between them."
+            },
+            Some(FightValue::Standing(team)) => { "The mean number of " (Team::name(team)) "s who stand at the end." },
+            Some(FightValue::Cleared) => "The mean number of waves that the attackers beat.",
             Some(FightValue::Strikes) => "The mean number of attacks that the attacker makes in a fight.",
             Some(FightValue::Duration) => "The mean time at which a fight ends.",
             Some(FightValue::Elapsed) => "The mean time up to the attacker's next attack, or the limit: what a total is divided by for a rate.",
@@ -142,7 +148,7 @@ fn of_output(scenario: &Scenario, output: OutputId) -> Markup {
             Some(FightValue::Total(own)) => {
                 "The sum of " code { (rules.outputs[own].name) } " over the attacker's attacks, in the mean fight."
             },
-            Some(FightValue::Outcome | FightValue::Slot(_)) | None => "The mean over all fights.",
+            Some(FightValue::Outcome | FightValue::Slot(_) | FightValue::Summed(_)) | None => "The mean over all fights.",
         }
     }
 }

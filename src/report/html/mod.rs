@@ -9,6 +9,7 @@ mod gallery;
 mod inputs;
 mod key;
 mod pack;
+mod parties;
 mod pictures;
 mod rules;
 mod selectors;
@@ -85,7 +86,7 @@ fn report(results: &Results<'_>, charts: &[PlannedChart<'_>], viewpoint: &Viewpo
         tables::ranking_section(results),
         Some(table),
         Some(key::section(results)),
-        scenario.first_edition().fight().map(|plan| fight::section(scenario, &plan.terms)),
+        scenario.first_edition().fight().map(|plan| fight::section(results, &plan.terms)),
         inputs::section(results.given_scenario()),
         Some(rules::section(results.given_scenario())),
         Some(making_section(results)),

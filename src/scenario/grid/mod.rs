@@ -14,6 +14,7 @@ pub(crate) mod steps;
 pub(crate) mod values;
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use hitcurve_base::error::Result;
 use hitcurve_base::index::{List, filled};
@@ -22,6 +23,7 @@ use hitcurve_data::value::Value;
 use hitcurve_rules::{Formula, StatId};
 use rustc_hash::FxHashSet;
 
+use super::Parties;
 use axis::{Assignment, Axis, AxisId, AxisKind, AxisSet, AxisSteps, Given, LabelledStep};
 use stat::Stats;
 
@@ -42,6 +44,8 @@ pub(crate) struct Grid {
     pub(super) nudged: Vec<StatId>,
     /// The stats that may have a formula or a share of points, each after those that it reads.
     pub(super) formula_order: Vec<StatId>,
+    /// `None` unless a side may be several fighters.
+    pub parties: Option<Arc<Parties>>,
 }
 
 /// Another value for one stat of a point. The formulas that read the stat follow.
@@ -180,17 +184,34 @@ impl Grid {
         if let Some(builds) = self.axis_with_builds() {
             self.stats.patched.stats(self).for_each(|stat| _ = axes[stat].insert(builds));
         }
+        let mut readers: List<StatId, Vec<StatId>> = filled(Vec::new(), self.stats.len());
+        for (stat, reads) in self.reads().into_iter_enumerated() {
+            reads.into_iter().for_each(|read| readers[read].push(stat));
+        }
+        let mut open: Vec<StatId> = axes.keys().filter(|&stat| !axes[stat].is_empty()).collect();
+        while let Some(stat) = open.pop() {
+            for &reader in &readers[stat] {
+                if !axes[stat].is_subset(&axes[reader]) {
+                    axes[reader] = &axes[reader] | &axes[stat];
+                    open.push(reader);
+                }
+            }
+        }
+        axes
+    }
+
+    /// For each stat, those that its value may be worked out from.
+    pub(super) fn reads(&self) -> List<StatId, BTreeSet<StatId>> {
         let mut reads: List<StatId, BTreeSet<StatId>> = filled(BTreeSet::new(), self.stats.len());
         for Assignment { stat, given } in self.assignments() {
             if let Given::Formula(formula) = given {
                 reads[*stat].extend(formula.expr.stats());
             }
         }
-        for &stat in &self.formula_order {
-            let inherited: AxisSet = reads[stat].iter().flat_map(|&read| &axes[read]).copied().collect();
-            axes[stat].extend(inherited);
+        for (stat, read) in self.parties.iter().flat_map(|parties| parties.dependencies()) {
+            reads[stat].insert(read);
         }
-        axes
+        reads
     }
 
     pub(super) fn assignments(&self) -> impl Iterator<Item = &Assignment> {
@@ -213,7 +234,13 @@ impl Grid {
 
     /// The stats that the scenario gives a value anywhere.
     pub fn stats_set(&self) -> FxHashSet<StatId> {
-        self.base.iter().map(|assignment| assignment.stat).chain(self.varied_stats()).collect()
+        let mut set: FxHashSet<StatId> =
+            self.base.iter().map(|assignment| assignment.stat).chain(self.varied_stats()).collect();
+        if let Some(parties) = &self.parties {
+            let shared: Vec<StatId> = set.iter().filter_map(|&own| parties.declared.shared_of(own)).collect();
+            set.extend(shared.iter().chain(parties.stats_of_cells()));
+        }
+        set
     }
 
     /// What the file's sections or `--set` give `stat`.
@@ -234,7 +261,11 @@ impl Grid {
         for Assignment { stat, given } in self.defaults.iter().chain(&self.base) {
             values[*stat] = if let Given::Value(value, _) = given { Some(*value) } else { None };
         }
-        for stat in self.varied_stats() {
+        for stat in self
+            .varied_stats()
+            .into_iter()
+            .chain(self.parties.iter().flat_map(|parties| parties.worked_out()))
+        {
             values[stat] = None;
         }
         values
@@ -253,8 +284,9 @@ impl Grid {
         &self.formula_order
     }
 
+    /// Whether a point's values are worked out, and so may fail.
     pub fn has_formulas(&self) -> bool {
-        !self.formula_order.is_empty()
+        !self.formula_order.is_empty() || self.parties.is_some()
     }
 
     /// A copy with only these `sets`, each a point at the first step of the axes that do not compete. They take the
@@ -284,6 +316,7 @@ impl Grid {
             base: self.base.clone(),
             nudged: self.nudged.clone(),
             formula_order: self.formula_order.clone(),
+            parties: self.parties.clone(),
         };
         grid.axes.iter_mut().for_each(Axis::list_steps);
         grid.set_strides();

@@ -7,7 +7,7 @@ use hitcurve_base::index::List;
 use hitcurve_base::limits::NAMES;
 use hitcurve_base::number::hundredth;
 use hitcurve_base::source::Place;
-use hitcurve_data::sheet::{loose_name, truth_word};
+use hitcurve_data::sheet::{as_name, loose_name, truth_word};
 use hitcurve_data::table::{CellQuery, Tables};
 use hitcurve_data::value::{Lexicon, Literal, Type, Unit, Value, hash_text};
 use hitcurve_rules::fight::Team;
@@ -17,6 +17,7 @@ use hitcurve_rules::tree::Expr;
 use hitcurve_rules::{LEAST_COUNT_OF_PERCENT, Names, PLAY, Rules, StatId, count_as_chance, is_in_name};
 use rustc_hash::FxHashMap;
 
+use crate::scenario::party::{PartyKey, ROSTER};
 use crate::scenario::patch::Patched;
 
 /// A named value that every point has.
@@ -33,6 +34,8 @@ pub(crate) struct Stat {
     pub is_chance: bool,
     /// Whether it is a fighter's priority list.
     pub is_play: bool,
+    /// Which key of a side or of a fighter it is, if it is one.
+    pub party_key: Option<PartyKey>,
     /// For a swept table's column, which holds no value itself: what reads its cell in the point's row.
     pub(crate) cell: Option<(Expr, Type)>,
 }
@@ -44,15 +47,19 @@ pub(crate) enum StatKind {
     Var,
     /// In a fight: the value that this `context` input has when this side strikes.
     ForSide(Team, StatId),
+    /// In a fight: a key of a side, such as `count`.
+    Key,
+    /// In a fight: one fighter's own value of this stat of its side.
+    OfFighter(StatId),
     /// A table's column, or the label of a row or a build: read, but never set.
     ReadOnly,
-    /// What no formula can name: the number of a swept table's row.
+    /// What no formula can name, such as the number of a swept table's row.
     Unread,
 }
 
 impl StatKind {
     pub fn is_settable(self) -> bool {
-        matches!(self, Self::Input | Self::Var | Self::ForSide(..))
+        matches!(self, Self::Input | Self::Var | Self::ForSide(..) | Self::Key | Self::OfFighter(_))
     }
 }
 
@@ -65,6 +72,8 @@ pub(crate) struct Stats {
     /// All that the scenario's formulas can look up.
     pub tables: Tables,
     pub(crate) patched: Patched,
+    /// How many of the stats are fighters' own, which the limit on kinds bounds.
+    of_fighters: usize,
 }
 
 impl Index<StatId> for Stats {
@@ -119,7 +128,8 @@ impl Stats {
         stats
     }
 
-    fn push(&mut self, name: &str, ty: Type, kind: StatKind) -> StatId {
+    /// Adds a stat of the product's own, whose name no other has.
+    pub(crate) fn push(&mut self, name: &str, ty: Type, kind: StatKind) -> StatId {
         let number = self.list.next_key();
         self.ids_by_name.insert(name.into(), number);
         self.ids_by_name.entry(name.to_lowercase()).or_insert(number);
@@ -133,6 +143,7 @@ impl Stats {
             kind,
             is_chance: false,
             is_play: false,
+            party_key: None,
             cell: None,
         });
         number
@@ -143,8 +154,29 @@ impl Stats {
         if self.find(name).is_some() {
             return Err(place.error(format!("two columns are named `{name}`")));
         }
-        NAMES.check(self.list.len() / 2).map_err(|error| error.at(place))?;
+        NAMES.check((self.list.len() - self.of_fighters) / 2).map_err(|error| error.at(place))?;
         Ok(self.push(name, ty, kind))
+    }
+
+    /// Adds a stat that takes the same values as the `model`.
+    pub(crate) fn add_like(&mut self, model: StatId, name: &str, kind: StatKind) -> StatId {
+        let stat = self.push(name, Type::Int, kind);
+        self[stat] = Stat { name: name.into(), name_hash: self[stat].name_hash, kind, ..self[model].clone() };
+        self.of_fighters += 1;
+        stat
+    }
+
+    /// As [`find`](Self::find), but a fighter's name may be spelled as in its roster: `defender.Giant Rat.hp`.
+    pub fn find_loosely(&self, name: &str) -> Option<StatId> {
+        self.find(name).or_else(|| {
+            let (side, rest) = name.split_once('.')?;
+            let respelled = |(dot, _): (usize, &str)| {
+                self.find(&format!("{side}.{}{}", as_name(&rest[..dot]), &rest[dot..]))
+            };
+            rest.match_indices('.')
+                .filter_map(respelled)
+                .find(|&stat| matches!(self[stat].kind, StatKind::OfFighter(_)))
+        })
     }
 
     /// The stat of this name: exactly, or else in any letter case.
@@ -155,7 +187,7 @@ impl Stats {
     /// The input or var of this name.
     pub fn settable(&self, name: &str, place: &Place) -> Result<StatId> {
         let is_settable = |stat: &Stat| stat.kind.is_settable();
-        self.find(name).filter(|&number| is_settable(&self.list[number])).ok_or_else(|| {
+        self.find_loosely(name).filter(|&number| is_settable(&self.list[number])).ok_or_else(|| {
             let error = if name.starts_with("vars.") {
                 place.error(format!("unknown var `{name}`")).note("declare it under `[vars]`")
             } else {
@@ -163,7 +195,9 @@ impl Stats {
             };
             let mirrored = Team::of_stat(name).map(|(team, stat)| format!("{}.{stat}", team.other().name()));
             // To suggest the other fighter's stat would arm the hero with the monster's weapon.
-            if let Some(other) = mirrored.filter(|name| self.find(name).is_some()) {
+            if let Some(other) =
+                mirrored.filter(|name| self.find(name).is_some_and(|stat| self[stat].kind == StatKind::Input))
+            {
                 let error = error.note(format!("in one attack only the other fighter's counts: `{other}`"));
                 return error.help("for both fighters to strike, and have every stat, add `[fight]`");
             }
@@ -176,11 +210,33 @@ impl Stats {
             if Team::of_stat(name).is_some_and(|(_, key)| key.eq_ignore_ascii_case(PLAY)) {
                 return error.note("a `play` chooses among actions, and these rules declare no `action`");
             }
+            if let Some(hint) = Team::of_stat(name).and_then(|(_, key)| self.hint_on_parties(key)) {
+                return error.help(hint);
+            }
             let listing = "`hitcurve rules NAME` lists the inputs";
             error
                 .help(listing)
                 .suggest(name, self.list.iter().filter(|stat| is_settable(stat)).map(|stat| &stat.name))
         })
+    }
+
+    /// Advice on a side's unknown `key`, if it seems to be meant for a party.
+    fn hint_on_parties(&self, key: &str) -> Option<&'static str> {
+        let is_fight = self.iter().any(|stat| stat.party_key.is_some());
+        let key = key.to_lowercase();
+        let is_stat =
+            |key: &str| Team::BOTH.iter().any(|team| self.find(&format!("{}.{key}", team.name())).is_some());
+        let is_of_fighter = key.split_once('.').is_some_and(|(_, key)| is_stat(key));
+        match &*key {
+            ROSTER if is_fight => {
+                Some("a side has one roster; to compare two, give a build its own `tables`")
+            }
+            _ if is_fight => None,
+            ROSTER | "count" | "line_up" | "target" | "repeat" => {
+                Some("for a side of several fighters, add `[fight]`")
+            }
+            _ => is_of_fighter.then_some("for a side of several fighters, add `[fight]`"),
+        }
     }
 
     /// The value that `literal` gives a stat.
@@ -286,6 +342,11 @@ impl Stat {
         })
     }
 
+    /// Whether it is a `play` or a `target`, whose text is read as the fight goes on.
+    pub(crate) fn is_order(&self) -> bool {
+        self.is_play || self.party_key == Some(PartyKey::Target)
+    }
+
     /// Whether the default is 0, false or empty, which is what an empty cell means.
     pub(crate) fn defaults_to_nothing(&self, stats: &Stats) -> bool {
         matches!(&*self.ty.show(self.default, &stats.tables.lexicon), "" | "0" | "false" | "none")
@@ -311,7 +372,7 @@ impl Stat {
     /// Whether it is an input that does not say so, yet seems to count percent.
     pub(crate) fn may_count_percent(&self) -> bool {
         let ends_at_100 = self.bounds.is_some_and(|bounds| bounds.high.float() == 100.0);
-        self.kind == StatKind::Input
+        matches!(self.kind, StatKind::Input | StatKind::OfFighter(_))
             && self.unit == Unit::Plain
             && !self.is_chance
             && (self.ty == Type::Int

@@ -4,6 +4,7 @@ use hitcurve_base::error::{Error, Result};
 use hitcurve_base::index::{List, filled};
 use hitcurve_data::value::{Unit, Value};
 use hitcurve_program::evaluate;
+use hitcurve_program::fight::Cast;
 use hitcurve_rules::ops::Unary;
 use hitcurve_rules::tree::Expr;
 use hitcurve_rules::{Formula, LEAST_COUNT_OF_PERCENT, StatId, count_as_chance};
@@ -26,12 +27,35 @@ impl Grid {
         nudge: Option<Nudge>,
         left_out: impl Fn(&Axis) -> bool,
     ) -> Result<List<StatId, Value>> {
+        let mut draft = self.draft(point, nudge, left_out);
+        if let Some(parties) = &self.parties {
+            return parties.resolve(self, &draft).map(|(values, _)| values);
+        }
+        for &stat in &self.formula_order {
+            let formula = draft.formulas[stat];
+            let value = formula.map_or(Ok(draft.values[stat]), |formula| evaluate(formula, &draft.values))?;
+            draft.values[stat] = self.settled(stat, formula, value, draft.spent_on(stat))?;
+        }
+        Ok(draft.values)
+    }
+
+    /// Who fights at `point`, unless it is a duel.
+    pub(crate) fn cast(&self, point: usize, nudge: Option<Nudge>) -> Result<Option<Cast>> {
+        let resolved =
+            self.parties.as_ref().map(|parties| parties.resolve(self, &self.draft(point, nudge, |_| false)));
+        Ok(resolved.transpose()?.map(|(_, cast)| cast))
+    }
+
+    fn draft(&self, point: usize, nudge: Option<Nudge>, left_out: impl Fn(&Axis) -> bool) -> PointDraft<'_> {
         let mut draft = PointDraft {
+            set_by: filled(SetBy::Nothing, if self.parties.is_some() { self.stats.len() } else { 0 }),
+            setter: SetBy::Section,
             values: self.stats.iter().map(|stat| stat.default).collect(),
             formulas: filled(None, if self.has_formulas() { self.stats.len() } else { 0 }),
             shares: SmallVec::new(),
         };
         self.defaults.iter().chain(&self.base).for_each(|assignment| draft.assign(assignment));
+        draft.setter = SetBy::Variation;
         let axes = self.written_axes().filter(|axis| !left_out(axis));
         // A build's formula may beat a table's column.
         let is_build = |axis: &&Axis| axis.kind == AxisKind::Builds;
@@ -50,10 +74,7 @@ impl Grid {
             draft.set(stat, value);
             draft.shares.retain(|(spent_on, _)| adds_spent_points || *spent_on != stat);
         }
-        for &stat in &self.formula_order {
-            draft.values[stat] = self.worked_out(stat, &draft)?;
-        }
-        Ok(draft.values)
+        draft
     }
 
     /// Whether `formula` only passes on a number that was written without `%`.
@@ -69,12 +90,16 @@ impl Grid {
             }
     }
 
-    /// A stat's final value: that of its formula if it has one, plus any points spent on it, checked against its
-    /// bounds.
-    fn worked_out(&self, stat: StatId, draft: &PointDraft<'_>) -> Result<Value> {
-        let formula = draft.formulas[stat];
-        let mut value = formula.map_or(Ok(draft.values[stat]), |formula| evaluate(formula, &draft.values))?;
-        for &(_, share) in draft.shares.iter().filter(|&&(spent_on, _)| spent_on == stat) {
+    /// A stat's final value: the one that it was given, by the `formula` if there is one, plus the points `spent` on
+    /// it, checked against its bounds.
+    pub(in crate::scenario) fn settled(
+        &self,
+        stat: StatId,
+        formula: Option<&Formula>,
+        mut value: Value,
+        spent: impl Iterator<Item = i64>,
+    ) -> Result<Value> {
+        for share in spent {
             let too_large = || Error::new(format!("`{}` grows too large", self.stats[stat].name));
             value = value.plus(Value::Int(share)).ok_or_else(too_large)?;
         }
@@ -95,19 +120,43 @@ impl Grid {
     }
 }
 
+/// What gave a stat its value at a point, from the weakest up.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub(in crate::scenario) enum SetBy {
+    Nothing,
+    Section,
+    /// A sweep, a build, an override or a nudge.
+    Variation,
+}
+
 /// A point's values before its formulas are evaluated.
-struct PointDraft<'a> {
-    values: List<StatId, Value>,
+pub(in crate::scenario) struct PointDraft<'a> {
+    pub values: List<StatId, Value>,
     /// Each stat's formula. Empty if the scenario has none.
-    formulas: List<StatId, Option<&'a Formula>>,
+    pub formulas: List<StatId, Option<&'a Formula>>,
+    /// Empty unless the scenario has parties.
+    pub set_by: List<StatId, SetBy>,
+    /// What is setting stats now.
+    setter: SetBy,
     /// The points that are spent on stats.
     shares: SmallVec<[(StatId, i64); 8]>,
 }
 
 impl<'a> PointDraft<'a> {
+    pub fn spent_on(&self, stat: StatId) -> impl Iterator<Item = i64> {
+        self.shares.iter().filter(move |&&(spent_on, _)| spent_on == stat).map(|&(_, share)| share)
+    }
+
+    /// Whether the stat's value is final already.
+    pub fn is_plain(&self, stat: StatId) -> bool {
+        self.formulas[stat].is_none() && self.spent_on(stat).next().is_none()
+    }
     fn assign(&mut self, assignment: &'a Assignment) {
         match &assignment.given {
-            Given::Formula(formula) => self.formulas[assignment.stat] = Some(formula),
+            Given::Formula(formula) => {
+                self.set(assignment.stat, self.values[assignment.stat]);
+                self.formulas[assignment.stat] = Some(formula);
+            }
             Given::Value(..) | Given::SpentPoints(_) => self.give(assignment),
         }
     }
@@ -124,6 +173,9 @@ impl<'a> PointDraft<'a> {
         self.values[stat] = value;
         if let Some(formula) = self.formulas.get_mut(stat) {
             *formula = None;
+        }
+        if let Some(set_by) = self.set_by.get_mut(stat) {
+            *set_by = self.setter;
         }
     }
 }

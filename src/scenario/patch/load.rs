@@ -8,7 +8,7 @@ use super::review::reject_half_replaced_files;
 use super::{Patch, Patched, sets};
 use crate::scenario::questions::outputs;
 use crate::scenario::questions::sections::QuestionSections;
-use crate::scenario::settings::sides;
+use crate::scenario::settings::{orders, sides};
 use crate::scenario::source::document::Item;
 use crate::scenario::source::loader::Loader;
 use crate::scenario::source::overrides;
@@ -28,6 +28,8 @@ pub(crate) struct EditionDraft<'d> {
 pub(crate) struct SharedByEditions {
     /// The `context` inputs that may differ with who strikes.
     pub for_sides: Vec<StatId>,
+    /// Whether an action or a `play` asks about a fighter's own side, which only a fight of parties has.
+    pub needs_allies: bool,
     /// The names of the tables that any of the rules declare.
     pub declared_tables: Vec<String>,
     pub patched: Patched,
@@ -141,6 +143,10 @@ fn prepare_rules(document: &Item, drafts: &mut [EditionDraft<'_>]) -> Result<Sha
     }
     Ok(SharedByEditions {
         for_sides: if is_fight { sides::context_inputs(&all) } else { Vec::new() },
+        needs_allies: all.iter().any(|rules| {
+            rules.has_action_on_allies()
+                || (!rules.actions.is_empty() && texts.iter().any(|text| orders::counts_allies(text)))
+        }),
         declared_tables: all.iter().flat_map(|rules| rules.tables.names()).map(str::to_lowercase).collect(),
         patched: Patched::of(drafts),
         rows: Vec::new(),

@@ -23,7 +23,7 @@ use super::table::SweptRows;
 
 pub(super) use load::{EditionDraft, SharedByEditions};
 pub(super) use patched::Patched;
-pub(super) use review::review_inputs;
+pub(super) use review::{reject_other_kind_of_fight, review_inputs};
 
 /// The keys of a build that set no stat.
 pub(super) const KEYS: [&str; 3] = ["name", "rules", "tables"];

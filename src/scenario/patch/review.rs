@@ -6,10 +6,12 @@ use hitcurve_rules::{Formula, Input, Rules, StatId};
 use rustc_hash::FxHashSet;
 
 use super::Patch;
+use crate::scenario::Grid;
 use crate::scenario::grid::axis::AxisKind;
 use crate::scenario::grid::stat::{StatKind, Stats};
 use crate::scenario::settings::sections::Sections;
 use crate::scenario::settings::sweep::Sweep;
+use crate::scenario::source::document::Item;
 
 /// With more new inputs than this in a group, none is taken for a dropped input under a new name.
 const MOST_RENAMED: usize = 3;
@@ -23,7 +25,11 @@ pub(in crate::scenario) fn review_inputs(
     formulas: &[&Formula],
 ) -> Result<Vec<Error>> {
     let lacks = |rules: &Rules, stat: StatId| {
-        let input = if let StatKind::ForSide(_, shared) = stats[stat].kind { shared } else { stat };
+        let input = if let StatKind::ForSide(_, shared) | StatKind::OfFighter(shared) = stats[stat].kind {
+            shared
+        } else {
+            stat
+        };
         rules.inputs.get(input).is_some_and(|input| input.is_borrowed)
     };
     let of_kind =
@@ -36,7 +42,7 @@ pub(in crate::scenario) fn review_inputs(
     let mut known: FxHashSet<StatId> = formulas.iter().flat_map(|formula| formula.expr.stats()).collect();
     let set: FxHashSet<StatId> = sections.stats_moved().collect();
     let mut warnings = Vec::new();
-    for setting in base.iter().chain(of_kind(AxisKind::Table)) {
+    for setting in base.iter().chain(of_kind(AxisKind::Table)).chain(sections.cells_of_rosters()) {
         if lacks(rules, setting.stat) && !lacks(first, setting.stat) && known.insert(setting.stat) {
             let name = &stats[setting.stat].name;
             let is_new = |(stat, input): &(StatId, &Input)| {
@@ -95,4 +101,18 @@ pub(in crate::scenario) fn reject_half_replaced_files(
         )))
     });
     error.map_or(Ok(()), Err)
+}
+
+/// Refuses editions whose fights would have different columns, since only one's tables bring parties or waves.
+pub(in crate::scenario) fn reject_other_kind_of_fight(document: &Item, grids: [&Grid; 2]) -> Result<()> {
+    let [own, first] =
+        grids.map(|grid| grid.parties.as_ref().map(|parties| (parties.has_waves(), parties.is_counted)));
+    if own == first {
+        return Ok(());
+    }
+    let error = document
+        .require("fight")?
+        .place
+        .error("the builds' tables do not agree on whether there are waves, or several fighters");
+    Err(error.help("run each build by itself, with `--set build=…`"))
 }

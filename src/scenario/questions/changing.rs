@@ -20,6 +20,14 @@ impl QuestionReader<'_> {
             changing.extend(
                 fight.terms.hp.0.iter().flatten().filter_map(HitPoints::stat).chain(fight.terms.clock),
             );
+            if let Some(parties) = &self.grid.parties {
+                let owners = parties.declared.owners.iter();
+                let own: Vec<StatId> = owners
+                    .filter(|(_, (_, shared))| changing.contains(shared))
+                    .map(|(&own, _)| own)
+                    .collect();
+                changing.extend(own);
+            }
         } else if let Some(kill) = self.questions.kill.as_ref().filter(|kill| kill.is_played) {
             changing = self.rules.inputs_changed();
             changing.extend(kill.falling);

@@ -8,7 +8,7 @@ use super::top::{self, Top};
 use super::{QuestionFormula, QuestionReader};
 use crate::scenario::grid::Grid;
 use crate::scenario::grid::axis::{AxisId, AxisSet};
-use crate::scenario::grid::stat::{Stat, Stats};
+use crate::scenario::grid::stat::Stat;
 use crate::scenario::questions::columns::Column;
 use crate::scenario::questions::quantity::{Description, Prominence, Quantity};
 use crate::scenario::source::document::{Entry, Item};
@@ -53,7 +53,7 @@ pub(super) fn read(reader: &mut QuestionReader<'_>, item: &Item) -> Result<Compa
     let named = item.require("by")?;
     let by = ranked_column(reader, named)?;
     let across = competing_axes(reader, item)?;
-    let weights = weights(&reader.grid.stats, item)?;
+    let weights = weights(reader.grid, item)?;
     if across.is_empty() && weights.is_empty() {
         let error = item.place.error("there is nothing to compare");
         return Err(error.help("add `[[build]]`s, or list axes in `across`"));
@@ -125,13 +125,16 @@ fn competing_axes(reader: &QuestionReader<'_>, compare: &Item) -> Result<Vec<Axi
 }
 
 /// Reads `weights`, and `span`: one number for every stat, or a table of them by stat.
-fn weights(stats: &Stats, compare: &Item) -> Result<Vec<Weighed>> {
+fn weights(grid @ Grid { stats, .. }: &Grid, compare: &Item) -> Result<Vec<Weighed>> {
     let mut weights = Vec::new();
     for item in compare.list("weights")? {
         let name = item.text()?;
         let stat = stats.settable(name, &item.place)?;
         if !stats[stat].ty.is_number() {
             return Err(item.place.error(format!("`{name}` is not a number, so it has no weight")));
+        }
+        if let Some(parties) = &grid.parties {
+            parties.reject_unclear([stat], None, &item.place, stats)?;
         }
         weights.push(Weighed { stat, span: None });
     }

@@ -4,11 +4,10 @@ use hitcurve_data::value::Type;
 use hitcurve_program::fight::{HitPoints, Team, Terms};
 use hitcurve_rules::{Rules, StatId};
 use indexmap::IndexSet;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::Questions;
 use crate::scenario::grid::Grid;
-use crate::scenario::grid::axis::Given;
 
 /// The inputs that the rules read once all that never varies is folded in, under the scenario's names.
 /// With `terms`, that is by each side that strikes. The `open` stats are never folded in.
@@ -52,17 +51,12 @@ pub(crate) fn live_stats(
     let mut live = read_by_attacks(rules, grid, questions.fight.as_ref().map(|fight| &fight.terms), open);
     live.extend(questions.formulas.iter().flat_map(|formula| formula.expr.stats()));
     live.extend(questions.stats_measured.iter().copied().chain(hit_points(questions)));
-    let mut reads: FxHashMap<StatId, FxHashSet<StatId>> = FxHashMap::default();
-    for assignment in grid.assignments() {
-        if let Given::Formula(formula) = &assignment.given {
-            reads.entry(assignment.stat).or_default().extend(formula.expr.stats());
-        }
-    }
-    // In reverse, each stat comes before those that it reads, so one pass finds them all.
-    for stat in grid.stats_with_formulas().iter().rev() {
-        if live.contains(stat) {
-            live.extend(reads.remove(stat).unwrap_or_default());
-        }
+    let reads = grid.reads();
+    // The hash depends on all of a fighter's stats, even those that nothing reads.
+    let fingerprint = grid.parties.as_ref().map(|parties| parties.fingerprint);
+    let mut open: Vec<StatId> = live.iter().copied().filter(|&stat| Some(stat) != fingerprint).collect();
+    while let Some(stat) = open.pop() {
+        open.extend(reads[stat].iter().filter(|&&read| live.insert(read)));
     }
     live
 }
@@ -81,10 +75,12 @@ pub(crate) fn hit_points(questions: &Questions) -> Vec<StatId> {
 /// The fighters' stats that count, and are left to a default other than 0, false or empty. Hit points come first.
 pub(crate) fn defaults_in_force(rules: &Rules, grid: &Grid, questions: &Questions) -> Vec<StatId> {
     let set = grid.stats_set();
+    let left_by_some =
+        |stat: StatId| grid.parties.as_ref().map_or(Vec::new(), |parties| parties.left_unset(stat, grid));
     let is_left = |&stat: &StatId| {
         let is_fighters = rules.inputs.get(stat).is_some_and(|input| Team::of_stat(&input.name).is_some());
         is_fighters
-            && !set.contains(&stat)
+            && (!set.contains(&stat) || !left_by_some(stat).is_empty())
             && grid.usual(stat).is_none()
             && !grid.stats[stat].defaults_to_nothing(&grid.stats)
     };
@@ -101,5 +97,7 @@ pub(crate) fn defaults_in_force(rules: &Rules, grid: &Grid, questions: &Question
     }
     let mut left: Vec<StatId> = left.into_iter().collect();
     left[hp_count..].sort_by_key(|&stat| grid.stats[stat].section());
-    left
+    left.into_iter()
+        .flat_map(|stat| if set.contains(&stat) { left_by_some(stat) } else { vec![stat] })
+        .collect()
 }

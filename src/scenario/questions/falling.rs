@@ -10,7 +10,7 @@ use hitcurve_rules::{StatId, with_roles_swapped};
 use rustc_hash::FxHashSet;
 
 use super::QuestionReader;
-use super::fight::{checked, for_both, for_each};
+use super::fight::{Scope, checked, for_both, for_each};
 use super::kill::damage_output;
 use crate::scenario::questions::dependence::read_by_attacks;
 use crate::scenario::settings::hit_points;
@@ -24,7 +24,7 @@ const NONE: &str = "none";
 pub(super) fn read(reader: &mut QuestionReader<'_>, fight: &Item, terms: &mut Terms) -> Result<()> {
     let rules = reader.rules;
     if let Some(condition) = fight.get("down") {
-        terms.down = for_both(reader, condition, Role::Defender, &[], &Type::Bool)?;
+        terms.down = for_both(reader, condition, Role::Defender, Scope::STATS, &Type::Bool)?;
     }
     let is_dummy_test = terms.is_passive(Team::Defender) && fight.get("down").is_none();
     let usual =
@@ -43,7 +43,7 @@ pub(super) fn read(reader: &mut QuestionReader<'_>, fight: &Item, terms: &mut Te
         }
     }
     if fight.get("max_hp").is_some() {
-        terms.max_hp = for_each(reader, fight.get("max_hp"), Role::Defender, &[])?;
+        terms.max_hp = for_each(reader, fight.get("max_hp"), Role::Defender, Scope::STATS)?;
     }
     if terms.hp.0.iter().any(Option::is_some) {
         terms.damage = Some(damage_output(rules, fight, "`hp`")?);
@@ -69,9 +69,11 @@ fn of_side(
         return Ok(Some(HitPoints::Stat(stat)));
     }
     let term = if is_own {
-        Term { formula: checked(reader, hp, &[], &Type::Float)?, view: None }
+        Term { formula: checked(reader, hp, Scope::STATS, &Type::Float)?, view: None }
     } else {
-        for_both(reader, hp, Role::Defender, &[], &Type::Float)?[team].take().expect("it serves both")
+        for_both(reader, hp, Role::Defender, Scope::STATS, &Type::Float)?[team]
+            .take()
+            .expect("it serves both")
     };
     let Expr::Stat(stat) = term.formula.expr else { return Ok(Some(HitPoints::Number(term))) };
     // Under either group's name, a stat that serves both is each fighter's own.
@@ -88,8 +90,9 @@ fn add_usual(reader: &mut QuestionReader<'_>, fight: &Item, team: Team, terms: &
     ];
     for (key, place, wanted, given) in keys {
         if let Some(place) = place.as_ref().filter(|_| fight.get(key).is_none()) {
-            given[team] =
-                for_both(reader, &Item::of_formula(place), Role::Defender, &[], &wanted)?[team].take();
+            given[team] = for_both(reader, &Item::of_formula(place), Role::Defender, Scope::STATS, &wanted)?
+                [team]
+                .take();
         }
     }
     Ok(())

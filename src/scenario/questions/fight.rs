@@ -9,10 +9,10 @@ use hitcurve_program::fight::{
 use hitcurve_rules::fight::Role;
 use hitcurve_rules::query::Query;
 use hitcurve_rules::tree::{Expr, TrialValue};
-use hitcurve_rules::{Formula, OutputId, StatId, formula};
+use hitcurve_rules::{Formula, OutputId, StatId, formula, rolling_formula};
 
 use super::sections::QuestionSections;
-use super::{QuestionReader, falling};
+use super::{QuestionReader, falling, party};
 use crate::scenario::questions::names::{TrialName, TrialNames};
 use crate::scenario::questions::quantity::{
     Caveat, DefaultChart, Description, Part, Prominence, Quantity, Statistic,
@@ -20,9 +20,35 @@ use crate::scenario::questions::quantity::{
 use crate::scenario::questions::{names, outputs};
 use crate::scenario::settings::sides;
 use crate::scenario::source::document::Item;
+use crate::scenario::{Grid, Parties};
 
-const KEYS: [&str; 11] =
-    ["hp", "max_hp", "damage", "down", "every", "start", "strikes", "limit", "first", "clock", "context"];
+const KEYS: [&str; 13] = [
+    "hp",
+    "max_hp",
+    "damage",
+    "down",
+    "every",
+    "start",
+    "strikes",
+    "limit",
+    "first",
+    "clock",
+    "context",
+    "initiative",
+    "rest",
+];
+
+/// What a formula of `[fight]` may do, beside reading the stats.
+#[derive(Clone, Copy)]
+pub(super) struct Scope<'a> {
+    /// The other names that it may read.
+    pub own: &'a [TrialName],
+    pub may_roll: bool,
+}
+
+impl Scope<'_> {
+    pub const STATS: Self = Self { own: &[], may_roll: false };
+}
 
 /// A `[fight]` section, checked.
 pub(crate) struct FightSettings {
@@ -45,7 +71,8 @@ impl FightSettings {
         }
     }
 
-    pub(super) fn add_measures(&mut self, shares: &[Formula]) {
+    pub(super) fn add_measures(&mut self, shares: &[Formula], grid: &Grid) {
+        self.terms.party.iter_mut().for_each(|terms| terms.summed = party::summed(shares, grid));
         self.terms.measures.extend(shares.iter().cloned().map(MeasureRequest::Formula));
         if self.has_down_times {
             self.terms.measures.extend(Team::BOTH.map(MeasureRequest::DownAt));
@@ -62,11 +89,12 @@ pub(super) fn read(
     let mut terms = Terms::new(&item.place);
     let mut of_attack = names::of_attack(reader.rules);
     of_attack.retain(|name| !matches!(name.read, Expr::Trial(TrialValue::Derived(_))));
-    terms.every = for_each(reader, item.get("every"), Role::Attacker, &of_attack)?;
-    terms.start = for_each(reader, item.get("start"), Role::Attacker, &[])?;
-    terms.strikes = for_each(reader, item.get("strikes"), Role::Attacker, &[])?;
+    terms.every =
+        for_each(reader, item.get("every"), Role::Attacker, Scope { own: &of_attack, may_roll: false })?;
+    terms.start = for_each(reader, item.get("start"), Role::Attacker, Scope::STATS)?;
+    terms.strikes = for_each(reader, item.get("strikes"), Role::Attacker, Scope::STATS)?;
     if let Some(limit) = item.get("limit") {
-        terms.limit = Some(Term { formula: checked(reader, limit, &[], &Type::Float)?, view: None });
+        terms.limit = Some(Term { formula: checked(reader, limit, Scope::STATS, &Type::Float)?, view: None });
     }
     if let Some(first) = item.get("first") {
         let all = [
@@ -81,26 +109,39 @@ pub(super) fn read(
     terms.context = sides::context_given(reader.grid);
     reader.questions.stats_measured.extend(terms.context.0.iter().flatten().map(|&(_, own)| own));
     falling::read(reader, item, &mut terms)?;
+    let parties = reader.grid.parties.as_deref();
+    terms.party = parties.map(|parties| party::read(reader, item, &terms, parties)).transpose()?;
     add_columns(reader, &mut terms, sections)?;
 
     let has_duration =
         terms.measures.iter().any(|wanted| matches!(wanted, MeasureRequest::Value(FightValue::Duration)));
     let can_end = terms.damage.is_some() || terms.down.0.iter().any(Option::is_some);
-    Ok(FightSettings { terms, can_end, has_down_times: has_duration && can_end })
+    let has_down_times = has_duration && can_end && !parties.is_some_and(Parties::has_waves);
+    Ok(FightSettings { terms, can_end, has_down_times })
 }
 
-/// Checks a formula that may read the stats and the `own` names, but no result.
+/// Checks a formula that reads no result.
 pub(super) fn checked(
     reader: &mut QuestionReader<'_>,
     item: &Item,
-    own: &[TrialName],
+    scope: Scope<'_>,
     wanted: &Type,
 ) -> Result<Formula> {
-    let names = TrialNames { stats: &reader.grid.stats, own, has_ended: false };
-    let formula = formula(&item.literal()?.text(), &item.place, &names, Some(wanted), Unit::Plain)?;
+    let names = TrialNames { stats: &reader.grid.stats, parties: None, own: scope.own, has_ended: false };
+    let check = if scope.may_roll { rolling_formula } else { formula };
+    let formula = check(&item.literal()?.text(), &item.place, &names, Some(wanted), Unit::Plain)?;
     if !wanted.accepts(&formula.ty) {
-        let what = if *wanted == Type::Bool { "a condition" } else { "a number" };
-        return Err(formula.place.error(format!("expected {what}, found `{}`", formula.ty)));
+        let what = match wanted {
+            Type::Bool => "a condition".into(),
+            Type::Float => "a number".into(),
+            other => format!("`{other}`"),
+        };
+        let error = formula.place.error(format!("expected {what}, found `{}`", formula.ty));
+        return Err(if formula.ty == Type::Float && *wanted == Type::Int {
+            error.help("use `div` or `round(…)`")
+        } else {
+            error
+        });
     }
     reader.warnings.extend(formula.warnings.iter().cloned());
     reader.questions.stats_measured.extend(formula.expr.stats());
@@ -113,10 +154,10 @@ pub(super) fn for_both(
     reader: &mut QuestionReader<'_>,
     item: &Item,
     role: Role,
-    own: &[TrialName],
+    scope: Scope<'_>,
     wanted: &Type,
 ) -> Result<PerTeam<Option<Term>>> {
-    let formula = checked(reader, item, own, wanted)?;
+    let formula = checked(reader, item, scope, wanted)?;
     let is_of_row = |query: &Query| query.cell().is_some_and(|cell| cell.row == KeyKind::Position);
     if formula.expr.queries().into_iter().any(is_of_row) {
         let error =
@@ -135,16 +176,16 @@ pub(super) fn for_each(
     reader: &mut QuestionReader<'_>,
     item: Option<&Item>,
     role: Role,
-    own: &[TrialName],
+    scope: Scope<'_>,
 ) -> Result<PerTeam<Option<Term>>> {
     let Some(item) = item else { return Ok(PerTeam::default()) };
     if item.entries().is_err() {
-        return for_both(reader, item, role, own, &Type::Float);
+        return for_both(reader, item, role, scope, &Type::Float);
     }
     item.allow(&Team::BOTH.map(Team::name))?;
     PerTeam::try_each(|team| {
         let formula =
-            item.get(team.name()).map(|item| checked(reader, item, own, &Type::Float)).transpose()?;
+            item.get(team.name()).map(|item| checked(reader, item, scope, &Type::Float)).transpose()?;
         Ok(formula.map(|formula| Term { formula, view: None }))
     })
 }
@@ -171,7 +212,14 @@ fn wording_of_mean(value: FightValue) -> &'static str {
         FightValue::Elapsed => "mean time elapsed",
         FightValue::HpLeft(Team::Attacker) => "mean hit points left",
         FightValue::HpLeft(Team::Defender) => "defender's mean hit points left",
-        FightValue::Duration | FightValue::Total(_) | FightValue::Outcome | FightValue::Slot(_) => "mean {}",
+        FightValue::Standing(Team::Attacker) => "mean number of attackers standing",
+        FightValue::Standing(Team::Defender) => "mean number of defenders standing",
+        FightValue::Cleared => "mean number of waves cleared",
+        FightValue::Duration
+        | FightValue::Total(_)
+        | FightValue::Outcome
+        | FightValue::Slot(_)
+        | FightValue::Summed(_) => "mean {}",
     }
 }
 
@@ -197,7 +245,7 @@ fn add_columns(
 ) -> Result<()> {
     let rules = reader.rules;
     let place = terms.place.clone();
-    let mut values = outputs::of_fights(rules);
+    let mut values = outputs::of_fights(rules, reader.grid.parties.as_deref());
     values.retain(|(_, value)| !matches!(*value, FightValue::HpLeft(team) if terms.hp[team].is_none()));
     values.retain(|(name, value)| *value != FightValue::Elapsed || is_free(reader, sections, name));
     let names = values
@@ -226,6 +274,7 @@ fn add_columns(
                     | FightValue::Duration
                     | FightValue::Elapsed
                     | FightValue::HpLeft(Team::Defender)
+                    | FightValue::Standing(Team::Defender)
             );
             if quantity == Quantity::Output(output, Statistic::Mean) {
                 about.wording = wording_of_mean(*value).into();
@@ -254,11 +303,15 @@ fn add_columns(
     }
     for (name, value) in values {
         let ty = match value {
-            FightValue::Strikes | FightValue::Outcome => Type::Int,
-            FightValue::Total(output) => rules.outputs[output].ty.clone(),
-            FightValue::Duration | FightValue::Elapsed | FightValue::HpLeft(_) | FightValue::Slot(_) => {
-                Type::Float
+            FightValue::Strikes | FightValue::Outcome | FightValue::Standing(_) | FightValue::Cleared => {
+                Type::Int
             }
+            FightValue::Total(output) => rules.outputs[output].ty.clone(),
+            FightValue::Duration
+            | FightValue::Elapsed
+            | FightValue::HpLeft(_)
+            | FightValue::Slot(_)
+            | FightValue::Summed(_) => Type::Float,
         };
         reader.trial_names.push(TrialName { name, read: Expr::Trial(TrialValue::OfFight(value)), ty });
     }

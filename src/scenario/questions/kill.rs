@@ -9,7 +9,7 @@ use hitcurve_rules::tree::Expr;
 use hitcurve_rules::{Formula, Input, OutputId, Rules, StatId};
 
 use super::QuestionReader;
-use super::fight::checked;
+use super::fight::{Scope, checked};
 use crate::scenario::questions::quantity::{KillFigure, Quantity, QuantityKind};
 use crate::scenario::settings::hit_points::as_defenders;
 use crate::scenario::source::document::Item;
@@ -33,6 +33,14 @@ pub(crate) struct Kill {
 
 pub(super) fn read(reader: &mut QuestionReader<'_>, item: &Item) -> Result<Kill> {
     item.allow(&["hp", "within", "damage"])?;
+    if reader.grid.parties.is_some() {
+        let error = item
+            .place
+            .error("`[kill]` is one fighter's attacks on one other, and this is a fight of parties");
+        return Err(error.help(
+            "read `strikes`, with `strikes = { defender = 0 }` under `[fight]` for foes who stand still",
+        ));
+    }
     let output = damage_output(reader.rules, item, "`[kill]`")?;
     let rules = reader.rules;
     let usual = rules.fight.hp.as_ref().map(Item::of_formula);
@@ -53,13 +61,14 @@ pub(super) fn read(reader: &mut QuestionReader<'_>, item: &Item) -> Result<Kill>
     let is_usual =
         item.get("hp").is_none() || (falling.is_some() && falling == rules.declared_hp(Team::Defender));
     let down = rules.fight.down.as_ref().filter(|_| is_usual);
-    let down = down.map(|place| checked(reader, &Item::of_formula(place), &[], &Type::Bool)).transpose()?;
+    let down =
+        down.map(|place| checked(reader, &Item::of_formula(place), Scope::STATS, &Type::Bool)).transpose()?;
     let excess = down.as_ref().map_or(Some(0.0), |down| excess(down, falling?, &rules.outputs[output].ty));
     let is_watched =
         |stat: StatId| rules.inputs_read().contains(&stat) || rules.inputs_changed().contains(&stat);
     // Only a fight can tell the rules which output an action on oneself keeps from the target.
     let has_own_damage =
-        rules.usual_damage() != Some(output) && rules.actions.iter().any(|action| action.is_on_self);
+        rules.usual_damage() != Some(output) && rules.actions.iter().any(|action| action.reach.is_friendly());
     let is_played =
         rules.has_lasting_state() || has_own_damage || falling.is_some_and(is_watched) || excess.is_none();
     if is_played && reader.questions.fight.is_none() {

@@ -16,6 +16,7 @@ pub(crate) mod metric;
 mod metrics;
 pub(crate) mod names;
 pub(crate) mod outputs;
+mod party;
 pub(crate) mod quantity;
 pub(crate) mod sections;
 mod shares;
@@ -162,6 +163,7 @@ impl<'a> QuestionReader<'a> {
         }
         reader.changing = reader.changing_stats();
         reader.reject_start_in_stats()?;
+        reader.review_terms_of_parties()?;
         metrics::read(&mut reader, &sections.metrics)?;
         if let Some(item) = &sections.compare {
             reader.questions.compare = Some(compare::read(&mut reader, item)?);
@@ -183,7 +185,7 @@ impl<'a> QuestionReader<'a> {
     /// The questions, and the warnings about them.
     pub fn finish(mut self) -> (Questions, Vec<Error>) {
         if let Some(fight) = &mut self.questions.fight {
-            fight.add_measures(&self.questions.shares.raw);
+            fight.add_measures(&self.questions.shares.raw, self.grid);
         }
         (self.questions, self.warnings)
     }
@@ -201,7 +203,12 @@ impl<'a> QuestionReader<'a> {
         place: &Place,
         wanted: &Type,
     ) -> Result<Formula> {
-        let trial = TrialNames { stats: &self.grid.stats, own: &self.trial_names, has_ended: true };
+        let trial = TrialNames {
+            stats: &self.grid.stats,
+            parties: self.grid.parties.as_deref(),
+            own: &self.trial_names,
+            has_ended: true,
+        };
         let names = PointNames { columns: &self.questions.columns, trial, needs: Vec::new().into() };
         let formula = formula(text, place, &names, Some(wanted), Unit::Plain)?;
         if !wanted.accepts(&formula.ty) {
@@ -215,12 +222,17 @@ impl<'a> QuestionReader<'a> {
         for need in names.needs.into_inner() {
             match need {
                 NeededColumn::Share(share) => {
+                    self.reject_one_for_many(&share)?;
                     self.reject_start_in_trial(&share)?;
                     self.add_share(share);
                 }
-                NeededColumn::Aggregate(call) => self.add_aggregate(call, filter)?,
+                NeededColumn::Aggregate(call) => {
+                    self.reject_one_for_many(&call.value)?;
+                    self.add_aggregate(call, filter)?;
+                }
             }
         }
+        self.reject_one_for_many(&formula)?;
         self.note_formula(&formula);
         self.warnings.extend(formula.warnings.iter().cloned());
         self.share_analysis().reject_missing_percent_signs(&formula.expr, self.grid)?;

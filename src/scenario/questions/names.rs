@@ -9,6 +9,7 @@ use hitcurve_rules::tree::{Expr, TrialValue};
 use hitcurve_rules::{Action, AggregateCall, Formula, Names, Rules, StatId};
 
 use super::columns::Columns;
+use crate::scenario::Parties;
 use crate::scenario::grid::stat::Stats;
 
 /// What a metric or a condition may read: the point's stats and its columns so far.
@@ -57,6 +58,10 @@ impl Names for PointNames<'_> {
         self.trial.tables()
     }
 
+    fn at_start(&self, stat: StatId) -> StatId {
+        self.trial.at_start(stat)
+    }
+
     fn in_share(&self) -> Option<&dyn Names> {
         Some(&self.trial)
     }
@@ -74,6 +79,8 @@ impl Names for PointNames<'_> {
 #[derive(Clone, Copy)]
 pub(crate) struct TrialNames<'a> {
     pub stats: &'a Stats,
+    /// Where there are these, `start(…)` is a sum.
+    pub parties: Option<&'a Parties>,
     pub own: &'a [TrialName],
     /// False for the formulas of `[fight]`, which are read while it goes on.
     pub has_ended: bool,
@@ -130,6 +137,10 @@ impl Names for TrialNames<'_> {
 
     fn tables(&self) -> &Tables {
         &self.stats.tables
+    }
+
+    fn at_start(&self, stat: StatId) -> StatId {
+        self.parties.and_then(|parties| parties.total_of(stat)).unwrap_or(stat)
     }
 
     fn has_ended(&self) -> bool {

@@ -5,9 +5,10 @@ use hitcurve_rules::fight::{FightValue, Team};
 use hitcurve_rules::{OutputId, Rules};
 
 use super::sections::QuestionSections;
+use crate::scenario::Parties;
 
 /// All that a fight can yield, by name.
-pub(crate) fn of_fights(rules: &Rules) -> Vec<(String, FightValue)> {
+pub(crate) fn of_fights(rules: &Rules, parties: Option<&Parties>) -> Vec<(String, FightValue)> {
     let own = [
         ("strikes", FightValue::Strikes),
         ("duration", FightValue::Duration),
@@ -18,8 +19,18 @@ pub(crate) fn of_fights(rules: &Rules) -> Vec<(String, FightValue)> {
         .outputs
         .iter_enumerated()
         .map(|(id, output)| (format!("{}_total", output.name), FightValue::Total(id)));
-    let elapsed = ("elapsed".into(), FightValue::Elapsed);
-    own.into_iter().map(|(name, value)| (name.into(), value)).chain(totals).chain([elapsed]).collect()
+    let is_counted = parties.is_some_and(|parties| parties.is_counted.0.contains(&true));
+    let optional = [
+        ("elapsed", FightValue::Elapsed, parties.is_none()),
+        ("standing", FightValue::Standing(Team::Attacker), is_counted),
+        ("defender_standing", FightValue::Standing(Team::Defender), is_counted),
+        ("cleared", FightValue::Cleared, parties.is_some_and(Parties::has_waves)),
+    ];
+    let present = optional
+        .into_iter()
+        .filter(|(.., is_present)| *is_present)
+        .map(|(name, value, _)| (name.into(), value));
+    own.into_iter().map(|(name, value)| (name.into(), value)).chain(totals).chain(present).collect()
 }
 
 /// The positions in `names` of the outputs that the scenario lists, in its order; all of them if it has no list.

@@ -11,7 +11,9 @@ use super::{QuestionFormula, QuestionReader};
 use crate::scenario::grid::Grid;
 use crate::scenario::grid::axis::{AxisKind, AxisSet};
 use crate::scenario::grid::stat::{StatKind, Stats};
+use crate::scenario::settings::sections::Sections;
 use crate::scenario::settings::sweep::{Setting, SteppedRange, Sweep, SweepSteps};
+use crate::scenario::table::SweptTable;
 
 /// What `hitcurve solve` looks for: a stat, its range, and a condition or a target.
 #[derive(Clone, Debug)]
@@ -71,6 +73,17 @@ impl Goal {
     pub(crate) fn is_for_column(&self, stats: &Stats) -> bool {
         let name = self.range.split('=').next().unwrap_or_default();
         stats.find(name.trim()).is_some_and(|stat| stats[stat].cell.is_some())
+    }
+
+    /// Refuses to tune a roster's column, which has a value for each fighter.
+    pub(crate) fn reject_column_of_roster(&self, sections: &Sections, stats: &Stats) -> Result<()> {
+        let TunedRange { stat, place, .. } = self.tuned_range(stats)?;
+        let table = stats[stat].name.split('.').next().unwrap_or_default().to_lowercase();
+        if sections.tables.iter().filter_map(SweptTable::name_as_roster).any(|roster| roster == table) {
+            let error = place.error(format!("`{}` is a column of a roster", stats[stat].name));
+            return Err(error.help("tune a side's stat, a fighter's, or a var that scales the column"));
+        }
+        Ok(())
     }
 
     /// Adds a last sweep of one step, so that the stat is typed and checked as a swept one is.

@@ -5,20 +5,24 @@ use hitcurve_base::source::Place;
 use hitcurve_data::value::Literal;
 use hitcurve_rules::fight::Team;
 use hitcurve_rules::{DefaultFormula, Rules, StatId, is_in_name, with_names_replaced};
+use indexmap::IndexSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::sections::Sections;
 use super::sweep::{Origin, Setting, Sweep, SweepSteps};
 use crate::scenario::grid::axis::AxisKind;
 use crate::scenario::grid::stat::Stats;
+use crate::scenario::party::Member;
 use crate::scenario::source::document::Item;
 
 /// Gives an input its default's formula, if that reads a stat that the scenario moves. Any other input keeps its plain
 /// default.
 pub(crate) fn follow(document: &Item, rules: &Rules, stats: &Stats, sections: &mut Sections) -> Result<()> {
     let weighed = weighed(document, stats)?;
-    let mut moved: FxHashSet<StatId> =
-        sections.stats_moved().chain(weighed.iter().map(|(stat, _)| *stat)).collect();
+    let mut moved: FxHashSet<StatId> = sections
+        .stats_moved()
+        .chain(weighed.iter().flat_map(|(stat, _)| sections.with_shared(*stat)))
+        .collect();
     let formulas = rules.inputs.iter_enumerated().filter_map(|(stat, input)| {
         let formula = input.default_formula.as_ref()?;
         Some(Setting {
@@ -31,7 +35,11 @@ pub(crate) fn follow(document: &Item, rules: &Rules, stats: &Stats, sections: &m
         return Ok(());
     }
     let feeds = sole_readers(document, rules, stats, sections, &waiting);
-    reject_dropped(&claims(sections, &weighed), &feeds, stats)?;
+    let claims = claims(sections, &weighed);
+    reject_dropped(&claims, &feeds, stats)?;
+    for claims in by_fighter(&claims, sections) {
+        reject_dropped(&claims, &feeds, stats)?;
+    }
 
     waiting.retain(|default| sections.base.iter().all(|setting| setting.stat != default.stat));
     while let Some(at) =
@@ -46,7 +54,7 @@ pub(crate) fn follow(document: &Item, rules: &Rules, stats: &Stats, sections: &m
 /// The stats under `[compare]`'s `weights`. An unknown one is refused when that section is read.
 pub(crate) fn weighed<'d>(document: &'d Item, stats: &Stats) -> Result<Vec<(StatId, &'d Place)>> {
     let listed = document.get("compare").map_or(Ok(&[][..]), |compare| compare.list("weights"))?;
-    Ok(listed.iter().filter_map(|item| Some((stats.find(item.text().ok()?)?, &item.place))).collect())
+    Ok(listed.iter().filter_map(|item| Some((stats.find_loosely(item.text().ok()?)?, &item.place))).collect())
 }
 
 /// A default's formula, made to read the striker's own value of a `context` input that differs by side. `None` for the
@@ -101,6 +109,9 @@ fn sole_readers(
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum SettingRank {
     Section,
+    Roster,
+    /// A fighter's section.
+    Fighter,
     Sweep,
     Build,
     Override,
@@ -112,8 +123,11 @@ enum SettingRank {
 type SweepStep = (usize, usize);
 
 /// One setting of a stat.
+#[derive(Clone, Copy)]
 struct StatClaim<'a> {
     stat: StatId,
+    /// The stat as it is written, which may be a fighter's own for `stat`.
+    named: StatId,
     rank: SettingRank,
     /// `None` if it holds at every point.
     step: Option<SweepStep>,
@@ -124,10 +138,15 @@ struct StatClaim<'a> {
 fn claims<'a>(sections: &'a Sections, weighed: &[(StatId, &'a Place)]) -> Vec<StatClaim<'a>> {
     let of = |setting: &'a Setting, rank: SettingRank, step: Option<SweepStep>| {
         let rank = if setting.origin == Origin::Override { SettingRank::Override } else { rank };
-        StatClaim { stat: setting.stat, rank, step, place: &setting.place }
+        StatClaim { stat: setting.stat, named: setting.stat, rank, step, place: &setting.place }
     };
-    let everywhere =
-        |stat: StatId, rank: SettingRank, place: &'a Place| StatClaim { stat, rank, step: None, place };
+    let everywhere = |stat: StatId, rank: SettingRank, place: &'a Place| StatClaim {
+        stat,
+        named: stat,
+        rank,
+        step: None,
+        place,
+    };
     let mut claims: Vec<StatClaim<'a>> =
         sections.base.iter().map(|setting| of(setting, SettingRank::Section, None)).collect();
     for (number, Sweep { steps, kind, place, .. }) in sections.sweeps.iter().enumerate() {
@@ -152,8 +171,36 @@ fn claims<'a>(sections: &'a Sections, weighed: &[(StatId, &'a Place)]) -> Vec<St
             }
         }
     }
+    for (number, roster) in (sections.sweeps.len()..).zip(&sections.rosters) {
+        for (step, row) in roster.rows.iter().enumerate() {
+            claims.extend(
+                row.settings.iter().map(|setting| of(setting, SettingRank::Roster, Some((number, step)))),
+            );
+        }
+    }
     claims.extend(weighed.iter().map(|&(stat, place)| everywhere(stat, SettingRank::Nudge, place)));
     claims
+}
+
+/// For each fighter who has a setting of its own: all the `claims` that bear on it, as claims on its side's stats.
+fn by_fighter<'a>(claims: &[StatClaim<'a>], sections: &Sections) -> Vec<Vec<StatClaim<'a>>> {
+    let Some(parties) = &sections.parties else { return Vec::new() };
+    let owners: IndexSet<_> =
+        claims.iter().filter_map(|claim| Some(parties.owners.get(&claim.stat)?.0)).collect();
+    let of_fighter = |fighter: Member| {
+        let as_seen = |&claim: &StatClaim<'a>| match parties.owners.get(&claim.stat) {
+            Some(&(owner, stat)) => {
+                let rank = if claim.rank == SettingRank::Section { SettingRank::Fighter } else { claim.rank };
+                (owner == fighter).then_some(StatClaim { stat, rank, ..claim })
+            }
+            None if claim.rank == SettingRank::Roster => {
+                claim.step.filter(|&(_, row)| row == usize::from(fighter.1)).map(|_| claim)
+            }
+            None => Some(claim),
+        };
+        claims.iter().filter_map(as_seen).collect()
+    };
+    owners.into_iter().map(of_fighter).collect()
 }
 
 /// Refuses a value that would count for nothing, since the one default that reads it is replaced.
@@ -192,7 +239,7 @@ impl StatClaim<'_> {
 
 /// The error for a `part` of a default, where the `whole` is set too.
 fn dropped(part: &StatClaim<'_>, whole: &StatClaim<'_>, stats: &Stats) -> Error {
-    let [part_name, whole_name] = [part, whole].map(|claim| &stats[claim.stat].name);
+    let [part_name, whole_name] = [part, whole].map(|claim| &stats[claim.named].name);
     part.place
         .error(format!("`{part_name}` counts for nothing where `{whole_name}` is set"))
         .and_at(whole.place, "set here")

@@ -7,7 +7,7 @@ pub(crate) mod controls;
 pub(crate) mod defaults;
 pub(crate) mod effort;
 pub(crate) mod hit_points;
-pub(crate) mod plays;
+pub(crate) mod orders;
 pub(crate) mod precedence;
 pub(crate) mod resolve;
 pub(crate) mod sections;

@@ -13,6 +13,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::sweep::{NamedStep, Setting, Sweep, SweepSteps};
 use crate::scenario::grid::axis::AxisKind;
 use crate::scenario::grid::stat::Stats;
+use crate::scenario::table::Roster;
 
 /// The settings of the file's sections by stat, to find what their formulas read.
 pub(crate) struct BaseFormulas<'a> {
@@ -47,10 +48,12 @@ impl<'a> BaseFormulas<'a> {
     }
 
     /// Takes from the tables' rows what a section's formula beats. Refuses a formula that would never count.
-    pub fn beat_columns(&self, sweeps: &mut [Sweep]) -> Result<()> {
-        for sweep in sweeps {
-            let is_taken = sweep.take.is_some();
-            let SweepSteps::Choices(rows) = &mut sweep.steps else { continue };
+    pub fn beat_columns(&self, sweeps: &mut [Sweep], rosters: &mut [Roster]) -> Result<()> {
+        let swept = sweeps.iter_mut().filter_map(|sweep| match &mut sweep.steps {
+            SweepSteps::Choices(rows) => Some((rows, sweep.take.is_some())),
+            _ => None,
+        });
+        for (rows, is_taken) in swept.chain(rosters.iter_mut().map(|roster| (&mut roster.rows, false))) {
             for (stat, column) in columns_that_set(rows) {
                 let Some(&setting) = self.base.get(&stat) else { continue };
                 let read = self.read_by(setting, &[]);

@@ -8,18 +8,20 @@ use hitcurve_base::source::Place;
 use hitcurve_data::value::{Dice, Literal, Type, Unit, Value};
 use hitcurve_rules::{Formula, GROUPS, StatId, formula};
 
+use super::sections::Sections;
 use super::spend;
 use super::sweep::{Origin, Setting, Sweep, SweepSteps};
+use crate::scenario::Parties;
 use crate::scenario::grid::Grid;
 use crate::scenario::grid::axis::{Assignment, AxisKind, Given};
 use crate::scenario::grid::stat::{Stat, StatKind, Stats};
 use crate::scenario::grid::steps::{GridCoverage, axes};
 
-/// Makes the grid of the `base` settings and the `sweeps`, and returns its warnings too.
+/// Makes the grid of the `sections`, and returns its warnings too. See [`Grid::nudged`] for `nudged`.
 pub(crate) fn grid(
     mut stats: Stats,
-    base: &[Setting],
-    sweeps: &[Sweep],
+    sections @ Sections { base, sweeps, .. }: &Sections,
+    nudged: Vec<StatId>,
     coverage: GridCoverage,
 ) -> Result<(Grid, Vec<Error>)> {
     let mut points = 1usize;
@@ -41,7 +43,13 @@ pub(crate) fn grid(
             stats[stat].unit = Unit::common(by_stat[stat].iter().filter_map(|one| unit(&stats, one)));
         }
     }
-    by_stat.iter().flatten().try_for_each(|setting| reject_unclear_percent(&stats, setting))?;
+    let cells = sections.cells_of_rosters();
+    by_stat
+        .iter()
+        .flatten()
+        .copied()
+        .chain(cells)
+        .try_for_each(|setting| reject_unclear_percent(&stats, setting))?;
     let mut warnings = Vec::new();
 
     let has_formula =
@@ -51,6 +59,7 @@ pub(crate) fn grid(
         order.into_iter().filter(|stat| has_formula(stat) || spent_on.contains(stat)).collect();
     let fixed_value = |stat: StatId| match by_stat[stat][..] {
         _ if sweeps.iter().any(|sweep| sweep.stat() == Some(stat)) => None,
+        _ if sections.may_differ_by_fighter(stat) => None,
         [] => Some(stats[stat].default),
         [only] if base.iter().any(|setting| setting.stat == stat) => stats.read(stat, &only.literal).ok(),
         _ => None,
@@ -64,7 +73,8 @@ pub(crate) fn grid(
         settings.into_iter().map(|setting| assignment(&stats, setting)).collect::<Result<_>>()
     };
     let (defaults, base) = (assignments(defaults)?, assignments(base)?);
-    let mut grid = Grid { stats, axes, fixed, defaults, base, nudged: Vec::new(), formula_order };
+    let mut grid = Grid { stats, axes, fixed, defaults, base, nudged, formula_order, parties: None };
+    grid.parties = Parties::of(sections, &mut grid)?.map(Arc::new);
     for warning in grid.formulas().flat_map(|formula| &formula.warnings) {
         if !warnings.iter().any(|known: &Error| known.repeats(warning)) {
             warnings.push(warning.clone());
@@ -82,12 +92,12 @@ pub(crate) fn grid(
 /// The value of each input and var that no sweep sets and no formula gives, for what is read before the grid is made.
 pub(crate) fn plain_values(
     stats: &mut Stats,
-    base: &[Setting],
-    sweeps: &[Sweep],
+    sections @ Sections { base, sweeps, .. }: &Sections,
 ) -> Result<List<StatId, Option<Value>>> {
     let default = |stat: &Stat| Some(stat.default).filter(|_| stat.kind.is_settable());
     let mut values: List<StatId, Option<Value>> = stats.iter().map(default).collect();
     sweeps.iter().flat_map(Sweep::stats_moved).for_each(|stat| values[stat] = None);
+    values.keys().filter(|&stat| sections.may_differ_by_fighter(stat)).for_each(|stat| values[stat] = None);
     for setting in base {
         let stat = setting.stat;
         if values[stat].is_none() || formula_text(stats, setting).is_some() {
@@ -113,7 +123,7 @@ fn formula_text<'a>(stats: &Stats, setting: &'a Setting) -> Option<&'a str> {
             && text.chars().all(|c| c.is_alphanumeric() || "_ -".contains(c))
     };
     let is_formula = match stat.ty {
-        _ if !setting.may_be_formula || stat.is_play => false,
+        _ if !setting.may_be_formula || stat.is_order() => false,
         _ if setting.origin == Origin::Rules || stats.has_lookup_in(text) => true,
         Type::Dice => Dice::parse(text).is_none(),
         _ if stat.kind == StatKind::Var => {

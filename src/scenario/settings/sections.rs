@@ -2,6 +2,7 @@
 
 use hitcurve_base::error::Result;
 use hitcurve_data::value::{Literal, Type, Value};
+use hitcurve_rules::fight::Team;
 use hitcurve_rules::{GROUPS, StatId, is_name};
 use rustc_hash::FxHashMap;
 
@@ -10,9 +11,10 @@ use super::sweep::{NamedStep, Setting, SteppedRange, Sweep, SweepSteps};
 use crate::scenario::grid::axis::AxisKind;
 use crate::scenario::grid::stat::{StatKind, Stats};
 use crate::scenario::grid::steps::reject_repeats;
+use crate::scenario::party::{DeclaredParties, ROSTER};
 use crate::scenario::patch::Patch;
 use crate::scenario::source::document::{Entry, Item};
-use crate::scenario::table::{FileContext, SweptTable};
+use crate::scenario::table::{FileContext, Roster, RosterReader, SweptTable};
 use crate::scenario::{patch, table};
 
 /// The keys above every section.
@@ -25,20 +27,26 @@ pub(crate) struct Sections {
     pub base: Vec<Setting>,
     /// The sweeps in the file's order, then the builds.
     pub sweeps: Vec<Sweep>,
+    /// The tables of the sweeps in order, and then the rosters that are not swept.
     pub tables: Vec<SweptTable>,
+    /// `None` without `[fight]`.
+    pub parties: Option<DeclaredParties>,
+    pub rosters: Vec<Roster>,
     /// The stat that `solve` tunes, whose sweep is then the last.
     pub tuned: Option<StatId>,
 }
 
 impl Sections {
-    /// Reads the sections, and adds the vars, labels and tables' columns to `stats`.
+    /// Reads the sections, and adds the labels and tables' columns to `stats`, which must have the vars.
     pub fn read(
         document: &Item,
         patch: &Patch<'_>,
+        mut parties: Option<DeclaredParties>,
         stats: &mut Stats,
         file_context: FileContext<'_>,
     ) -> Result<Self> {
         let base = read_base(document, stats)?;
+        let mut rosters = RosterReader::open(document, parties.as_mut(), stats)?;
         let mut sweeps = Vec::new();
         let mut tables = Vec::new();
         for item in document.list("sweep")? {
@@ -46,8 +54,8 @@ impl Sections {
             item.allow(&[&["stat", "from", "to", "step", "values", "spend", "on"], &of_table[..]].concat())?;
             if let Some(file) = item.get("table") {
                 allow_only(item, &of_table, "over a table")?;
-                let (sweep, table) = table::read_sweep(item, patch, file_context, stats)
-                    .map_err(|error| error.at(&file.place))?;
+                let read = table::read_sweep(item, patch, &mut rosters, file_context, stats);
+                let (sweep, table) = read.map_err(|error| error.at(&file.place))?;
                 sweeps.push(sweep);
                 tables.push(table);
             } else if item.get("spend").or(item.get("on")).is_some() {
@@ -57,39 +65,91 @@ impl Sections {
                 sweeps.push(read_sweep_of_stat(item, stats)?);
             }
         }
+        let rosters = rosters.finish(&mut tables);
         sweeps.extend(read_builds(document.list("build")?, patch, stats)?);
-        Ok(Self { base, sweeps, tables, tuned: None })
+        Ok(Self { base, sweeps, tables, parties, rosters, tuned: None })
     }
 
+    /// Every setting: of the sections, the sweeps, the builds and the rosters.
     pub fn settings(&self) -> impl Iterator<Item = &Setting> {
-        self.base.iter().chain(self.sweeps.iter().flat_map(Sweep::settings))
+        self.base.iter().chain(self.sweeps.iter().flat_map(Sweep::settings)).chain(self.cells_of_rosters())
     }
 
-    /// The stats that are given a value or points anywhere, some more than once.
+    pub fn cells_of_rosters(&self) -> impl Iterator<Item = &Setting> {
+        self.rosters.iter().flat_map(|roster| &roster.rows).flat_map(|row| &row.settings)
+    }
+
+    /// Every row of the `team`'s roster; none if it has no roster.
+    pub fn roster_rows(&self, team: Team) -> &[NamedStep] {
+        self.rosters.iter().find(|roster| roster.team == team).map_or(&[], |roster| &roster.rows)
+    }
+
+    /// The stats that are given a value or points anywhere, some more than once. One fighter's counts for its side's too.
     pub fn stats_moved(&self) -> impl Iterator<Item = StatId> {
-        self.base.iter().map(|setting| setting.stat).chain(self.sweeps.iter().flat_map(Sweep::stats_moved))
+        let set = self.base.iter().chain(self.cells_of_rosters()).map(|setting| setting.stat);
+        set.chain(self.sweeps.iter().flat_map(Sweep::stats_moved)).flat_map(|stat| self.with_shared(stat))
+    }
+
+    /// `stat`, and if it is a fighter's own, its side's.
+    pub fn with_shared(&self, stat: StatId) -> impl Iterator<Item = StatId> + use<> {
+        [stat].into_iter().chain(self.parties.as_ref().and_then(|parties| parties.shared_of(stat)))
+    }
+
+    /// Whether a side may be several fighters.
+    pub fn is_party(&self) -> bool {
+        self.parties.as_ref().is_some_and(|parties| {
+            let keys = parties
+                .sides
+                .0
+                .each_ref()
+                .map(|party| [party.count, party.target, party.repeat, party.line_up]);
+            parties.is_party || self.stats_moved().any(|stat| keys.as_flattened().contains(&stat))
+        })
+    }
+
+    /// Whether `stat` is a fighter's own, or of a side with a roster or with a fighter who has its own.
+    pub fn may_differ_by_fighter(&self, stat: StatId) -> bool {
+        let Some(parties) = &self.parties else { return false };
+        parties.summand(stat).is_some_and(|(team, member, _)| {
+            let party = &parties.sides[team];
+            let is_owned = || self.stats_moved().any(|own| parties.shared_of(own) == Some(stat));
+            member.is_some()
+                || party.roster.is_some()
+                || (party.is_named && (stat == party.count || is_owned()))
+        })
     }
 }
 
-/// Declares the vars, and returns what `[vars]` and the groups' sections set.
-fn read_base(document: &Item, stats: &mut Stats) -> Result<Vec<Setting>> {
+/// Adds the vars to `stats`.
+pub(crate) fn declare_vars(document: &Item, stats: &mut Stats) -> Result<()> {
     for Entry { key, key_place, .. } in document.section("vars")? {
         if !is_name(key) {
             return Err(key_place.error("a var's name is letters, digits and `_`"));
         }
         stats.add(&format!("vars.{key}"), Type::Int, StatKind::Var, key_place)?;
     }
+    Ok(())
+}
+
+/// What `[vars]` and the groups' sections set.
+fn read_base(document: &Item, stats: &Stats) -> Result<Vec<Setting>> {
     let is_section =
         |entry: &&Entry| GROUPS.iter().chain(&["vars"]).any(|group| group.eq_ignore_ascii_case(&entry.key));
     let in_fight = document.get("fight").map_or(Ok(&[][..]), Item::entries)?;
     let of_sides = in_fight.iter().filter(|entry| entry.key.eq_ignore_ascii_case("context"));
-    settings(document.entries()?.iter().filter(is_section).chain(of_sides), stats)
+    let is_roster = |name: &str| {
+        let is_key = Team::of_stat(&name.to_lowercase()).is_some_and(|(_, key)| key == ROSTER);
+        is_key && document.get("fight").is_some() && stats.find(name).is_none()
+    };
+    let leaves = document.entries()?.iter().filter(is_section).chain(of_sides).flat_map(Entry::flattened);
+    settings(leaves.filter(|(name, _)| !is_roster(name)), stats)
 }
 
-fn settings<'a>(entries: impl Iterator<Item = &'a Entry>, stats: &Stats) -> Result<Vec<Setting>> {
+/// The setting of each of the `leaves`, which come with their dotted names.
+fn settings<'a>(leaves: impl Iterator<Item = (String, &'a Entry)>, stats: &Stats) -> Result<Vec<Setting>> {
     let mut seen = FxHashMap::default();
     let mut settings = Vec::new();
-    for (name, Entry { key, key_place, item }) in entries.flat_map(Entry::flattened) {
+    for (name, Entry { key, key_place, item }) in leaves {
         let stat = match stats.settable(&name, key_place) {
             Err(error) if TOP_KEYS.contains(&key.as_str()) => {
                 return Err(
@@ -156,7 +216,7 @@ fn read_builds(builds: &[Item], patch: &Patch<'_>, stats: &mut Stats) -> Result<
     for build in builds {
         let is_setting = |entry: &&Entry| !patch::KEYS.iter().any(|key| key.eq_ignore_ascii_case(&entry.key));
         let entries = build.entries()?.iter().filter(is_setting).filter(|_| patch.serves(build));
-        let mut settings = settings(entries, stats)?;
+        let mut settings = settings(entries.flat_map(Entry::flattened), stats)?;
         let name = build.get("name").ok_or_else(|| build.place.error("this build has no `name`"))?;
         let label = name.spelling()?;
         settings.push(Setting::plain(label_stat, Literal::Text(label.clone()), &name.place));

@@ -14,6 +14,7 @@ use crate::scenario::source::document::Item;
 use crate::scenario::table::TakenRows;
 
 /// A value or a formula that is given to a stat, as it is written.
+#[derive(Clone)]
 pub(crate) struct Setting {
     pub stat: StatId,
     pub literal: Literal,
@@ -68,6 +69,7 @@ impl Setting {
 }
 
 /// A step of a sweep that has a name: a table's row or a build.
+#[derive(Clone)]
 pub(crate) struct NamedStep {
     pub label: String,
     pub place: Place,

@@ -178,11 +178,16 @@ impl Item {
 
     /// Every string in this item, however deep.
     pub fn texts(&self) -> Vec<&str> {
+        self.text_items().into_iter().map(|(text, _)| text).collect()
+    }
+
+    /// As [`texts`](Self::texts), each with its item.
+    pub fn text_items(&self) -> Vec<(&str, &Self)> {
         match &self.content {
-            ItemContent::Literal(Literal::Text(text)) => vec![text],
+            ItemContent::Literal(Literal::Text(text)) => vec![(text, self)],
             ItemContent::Literal(_) => Vec::new(),
-            ItemContent::List(items) => items.iter().flat_map(Self::texts).collect(),
-            ItemContent::Table(entries) => entries.iter().flat_map(|entry| entry.item.texts()).collect(),
+            ItemContent::List(items) => items.iter().flat_map(Self::text_items).collect(),
+            ItemContent::Table(entries) => entries.iter().flat_map(|entry| entry.item.text_items()).collect(),
         }
     }
 

@@ -14,13 +14,14 @@ use super::inventory::Inventory;
 use super::overrides;
 use crate::scenario::grid::stat::Stats;
 use crate::scenario::grid::steps::GridCoverage;
+use crate::scenario::party::{DeclaredParties, Mention};
 use crate::scenario::patch::{EditionDraft, Patch, SharedByEditions};
 use crate::scenario::questions::QuestionReader;
 use crate::scenario::questions::sections::QuestionSections;
 use crate::scenario::questions::tuning::TunedRange;
 use crate::scenario::settings::precedence::BaseFormulas;
-use crate::scenario::settings::sections::{Sections, TOP_KEYS};
-use crate::scenario::settings::{controls, defaults, effort, hit_points, plays, resolve, sides, spend};
+use crate::scenario::settings::sections::{Sections, TOP_KEYS, declare_vars};
+use crate::scenario::settings::{controls, defaults, effort, hit_points, orders, resolve, sides, spend};
 use crate::scenario::table::{FileContext, SweptTable};
 use crate::scenario::{
     Edition, EditionId, Overrides, RulesFile, Scenario, Sources, join_editions, patch, table,
@@ -89,18 +90,22 @@ impl Loader<'_> {
         } else {
             GridCoverage::EveryPoint
         };
-        let (mut grid, more_warnings) = resolve::grid(stats, &sections.base, &sections.sweeps, coverage)?;
+        let weighed = defaults::weighed(document, &stats)?.into_iter().map(|(stat, _)| stat);
+        let nudged = weighed.chain(tuned_range.as_ref().map(|tuned_range| tuned_range.stat)).collect();
+        let (mut grid, more_warnings) = resolve::grid(stats, &sections, nudged, coverage)?;
+        if let Some(first) = first {
+            patch::reject_other_kind_of_fight(document, [&grid, &first.grid])?;
+        }
         if grid.stats.find("context.source").is_some_and(|source| grid.stats_set().contains(&source)) {
             warnings.retain(|warning| warning.kind() != ErrorKind::TwoReadings);
         }
         warnings.extend(rules.warnings.iter().cloned().chain(more_warnings));
-        warnings.extend(plays::add_to(&mut rules, &sections, &grid.stats, document.get("fight").is_some())?);
+        warnings.extend(orders::add_to(&mut rules, &sections, &grid)?);
+        table::sum_columns_of_rosters(&sections, &mut grid.stats)?;
         // The tuned stat's sweep is there only to have the stat typed and checked, so it makes no axis.
         if tuned_range.is_some() {
             grid.axes.pop();
         }
-        let weighed = defaults::weighed(document, &grid.stats)?.into_iter().map(|(stat, _)| stat);
-        grid.nudged = weighed.chain(tuned_range.as_ref().map(|tuned_range| tuned_range.stat)).collect();
 
         let mut reader = QuestionReader::read(&QuestionSections::of(document)?, &rules, &grid)?;
         let tuning = self.overrides.tuning.as_ref().zip(tuned_range);
@@ -120,7 +125,13 @@ impl Loader<'_> {
             shared.inert.as_ref().is_none_or(|earlier| earlier.iter().any(|other| other.stat == column.stat))
         });
         shared.inert = Some(inert);
-        warnings.extend(table::unread(document, &rules, &shared.declared_tables, &formulas, &elsewhere)?);
+        let in_use: Vec<String> = shared
+            .declared_tables
+            .iter()
+            .cloned()
+            .chain(sections.tables.iter().filter_map(SweptTable::name_as_roster))
+            .collect();
+        warnings.extend(table::unread(document, &rules, &in_use, &formulas, &elsewhere)?);
         table::reject_unused_tables(document, &patch, &rules, &formulas, &sections.tables)?;
         let first_rules = first.map_or(&rules, Edition::rules);
         warnings.extend(patch::review_inputs(&sections, [&rules, first_rules], &grid.stats, &formulas)?);
@@ -169,9 +180,17 @@ impl Loader<'_> {
         shared: &mut SharedByEditions,
         stats: &mut Stats,
     ) -> Result<(Sections, Option<TunedRange>)> {
-        let mut sections = Sections::read(document, patch, stats, self.file_context())?;
+        declare_vars(document, stats)?;
+        let mut parties = None;
+        if document.get("fight").is_some() {
+            let declared =
+                DeclaredParties::read(document, rules, &Mention::all(document, self.overrides)?, stats)?;
+            parties =
+                Some(DeclaredParties { is_party: declared.is_party || shared.needs_allies, ..declared });
+        }
+        let mut sections = Sections::read(document, patch, parties, stats, self.file_context())?;
         let formulas = BaseFormulas::of(&sections.base, stats);
-        formulas.beat_columns(&mut sections.sweeps)?;
+        formulas.beat_columns(&mut sections.sweeps, &mut sections.rosters)?;
         formulas.reject_clashes(&sections.sweeps)?;
         for text in &self.overrides.settings {
             overrides::apply(text, stats, &mut sections)?;
@@ -187,6 +206,9 @@ impl Loader<'_> {
         hit_points::set_holders(document, rules, stats, &mut sections)?;
         defaults::follow(document, rules, stats, &mut sections)?;
         table::choose_rows(&mut sections, rules, stats, &mut shared.rows)?;
+        if let Some(request) = of_column {
+            request.reject_column_of_roster(&sections, stats)?;
+        }
         let column_range =
             of_column.map(|request| request.add_sweep(stats, &mut sections.sweeps)).transpose()?;
         Ok((sections, tuned_range.or(column_range)))

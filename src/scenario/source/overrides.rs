@@ -5,7 +5,7 @@ use hitcurve_base::source::Place;
 use hitcurve_data::value::{Literal, Type};
 
 use super::document::Item;
-use crate::scenario::grid::stat::Stats;
+use crate::scenario::grid::stat::{StatKind, Stats};
 use crate::scenario::questions::tuning::Goal;
 use crate::scenario::settings::sections::Sections;
 use crate::scenario::settings::sweep::{NamedStep, Origin, Setting, Sweep, SweepSteps};
@@ -70,7 +70,7 @@ pub(crate) fn apply(text: &str, stats: &Stats, sections: &mut Sections) -> Resul
     let stat = stats.settable(name.trim(), &whole.part(0..name.len()))?;
     let is_text = stats[stat].ty == Type::Text;
     let literal = if is_text { Literal::Text(value.into()) } else { Literal::guess(value) };
-    replace(sections, Setting { origin: Origin::Override, ..Setting::plain(stat, literal, &place) });
+    replace(sections, Setting { origin: Origin::Override, ..Setting::plain(stat, literal, &place) }, stats);
     Ok(())
 }
 
@@ -85,16 +85,17 @@ pub(crate) fn picked_build<'d>(overrides: &Overrides, builds: &'d [Item]) -> Opt
     Some(&builds[names.iter().position(|name| name == label).or_else(loosely)?])
 }
 
-/// Makes `setting` the only one of its stat.
-fn replace(Sections { base, sweeps, .. }: &mut Sections, setting: Setting) {
+/// Makes `setting` the only one of its stat. That of a side also takes the place of its fighters' in builds and rows.
+fn replace(Sections { base, sweeps, rosters, .. }: &mut Sections, setting: Setting, stats: &Stats) {
     let stat = setting.stat;
     base.retain(|earlier| earlier.stat != stat);
-    for sweep in sweeps.iter_mut() {
-        if let SweepSteps::Choices(choices) = &mut sweep.steps {
-            for choice in choices {
-                choice.settings.retain(|earlier| earlier.stat != stat);
-            }
-        }
+    let swept = sweeps.iter_mut().filter_map(|sweep| {
+        if let SweepSteps::Choices(choices) = &mut sweep.steps { Some(choices) } else { None }
+    });
+    for choice in swept.chain(rosters.iter_mut().map(|roster| &mut roster.rows)).flatten() {
+        choice
+            .settings
+            .retain(|earlier| earlier.stat != stat && stats[earlier.stat].kind != StatKind::OfFighter(stat));
     }
     match sweeps.iter_mut().find(|sweep| sweep.stat() == Some(stat)) {
         Some(sweep) => sweep.steps = SweepSteps::List { stat, values: vec![setting] },

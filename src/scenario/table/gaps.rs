@@ -49,7 +49,9 @@ impl SweptTable {
         rules: &Rules,
         stats: &Stats,
     ) {
-        for (id, target) in self.targets.iter_enumerated().filter(|_| self.take.is_none()) {
+        for (id, target) in
+            self.targets.iter_enumerated().filter(|_| self.take.is_none() || self.roster_of.is_some())
+        {
             let Some(stat) = target.filter(|stat| left.contains(stat)) else { continue };
             let field = &self.names.table.fields[id];
             // A row that has a `weapon` needs no `dice`.

@@ -1,7 +1,7 @@
 //! A designer's sheets in a scenario. As a sweep, a row is a step, and its cells set inputs or feed formulas.
 //!
 //! A swept table goes through [`read_sweep`], then [`choose_rows`], and last [`review`], once all formulas are known.
-//! `lookups` reads the tables whose rows are found by a key.
+//! `lookups` reads the tables whose rows are found by a key, and `roster` makes either kind a side's fighters.
 
 mod bad_cells;
 mod filter;
@@ -12,6 +12,7 @@ mod misreading;
 mod naming;
 mod needs;
 mod reading;
+mod roster;
 mod source;
 mod take;
 mod targets;
@@ -25,6 +26,7 @@ use hitcurve_base::source::Place;
 use hitcurve_data::sheet::{Sheet, SuspectRow, as_name};
 use hitcurve_data::table::{FieldId, RowId};
 use hitcurve_data::value::Literal;
+use hitcurve_rules::fight::Team;
 use hitcurve_rules::{Formula, Rules, StatId};
 use rustc_hash::FxHashSet;
 
@@ -46,11 +48,12 @@ pub(super) use matching::ChosenRows;
 pub(super) use naming::check_name;
 pub(super) use needs::{InertColumn, ResultNeeds, inert_warning};
 pub(crate) use reading::{FieldsRead, SweptRows};
+pub(super) use roster::{Roster, RosterReader, sum_columns_of_rosters};
 pub(super) use source::{FileContext, KEYS};
 pub(super) use take::TakenRows;
 pub(super) use usage::review;
 
-/// What is kept of a table's sweep until all of the scenario's formulas are known.
+/// What is kept of a table's sweep, or of a roster, until all of the scenario's formulas are known.
 pub(crate) struct SweptTable {
     /// Where the table's file is named.
     file: Place,
@@ -63,6 +66,8 @@ pub(crate) struct SweptTable {
     targets: List<FieldId, Option<StatId>>,
     /// The group that its plain headers name stats of.
     into: Option<&'static str>,
+    /// The side whose fighters its rows are. Its cells then set their stats, and not a point's.
+    roster_of: Option<Team>,
     /// For each row, why it may be no data.
     suspect_rows: List<RowId, Option<SuspectRow>>,
     /// The rows that are left once `--set` and `where` have chosen.
@@ -78,6 +83,7 @@ pub(crate) struct SweptTable {
 pub(super) fn read_sweep(
     item: &Item,
     patch: &Patch<'_>,
+    rosters: &mut RosterReader<'_>,
     file_context: FileContext<'_>,
     stats: &mut Stats,
 ) -> Result<(Sweep, SweptTable)> {
@@ -89,7 +95,16 @@ pub(super) fn read_sweep(
     let file = item.require("table")?;
     let path = file_context.path(file.text()?);
     let recipe = TableRecipe::of(item)?;
-    let targets = Targets::of(item, stats)?;
+    let roster_of = rosters.team_of(&name);
+    let mut targets = Targets::of(item, rosters.is_party(), stats)?;
+    if let Some(team) = roster_of {
+        if targets.into.is_some_and(|group| group != team.name()) {
+            let error =
+                item.require("into")?.place.error(format!("this table is the {}s' roster", team.name()));
+            return Err(error.help("leave `into` out"));
+        }
+        targets = rosters.targets_for(team, stats);
+    }
     let marks_header = |cell: &str| recipe.marks_header(cell) || targets.named_by(cell).is_some();
     let sheet = Sheet::read(file_context.files, &path, &recipe.layout, None, &marks_header);
     let mut sheet = sheet.map_err(|error| error.at(&file.place))?;
@@ -105,7 +120,7 @@ pub(super) fn read_sweep(
         filter.drop_rows(&mut sheet, &name, &recipe, &stats.tables)?;
     }
     let suspect_rows = sheet.rows.iter().map(|row| row.doubt.clone()).collect();
-    let into = targets.into;
+
     let table = recipe.table(&name, sheet, &stats.tables.lexicon)?;
     let mut names = RowNames::add(&table, !recipe.label.is_empty(), &place, stats)?;
     names.condition = filter.as_ref().map(|filter| filter.text.clone());
@@ -113,35 +128,24 @@ pub(super) fn read_sweep(
         stats.tables.add(table.clone());
     }
 
-    let targets: List<FieldId, Option<StatId>> =
-        table.fields.iter().map(|field| targets.named_by(&field.header.text)).collect();
-    let mut already_set = FxHashSet::default();
-    for (field, target) in table.fields.iter().zip(&targets) {
-        let &Some(target) = target else { continue };
-        if !already_set.insert(target) {
-            return Err(field.header.place.error(format!("two columns set `{}`", stats[target].name)));
-        }
-        reject_bare_fractions(&stats[target], field)?;
-    }
-    let take = item.get("take").map(|take| TakenRows::read(take, &names, stats)).transpose()?;
-    let setting = targets.keys().filter(|&field| targets[field].is_some());
-    table.note_read(setting.chain(take.as_ref().and_then(|take| take.stock_field)));
-    let swept = SweptTable {
-        file: file.place.clone(),
-        names,
+    let mut swept = SweptTable {
         filter,
-        condition: None,
-        take: take.clone(),
-        targets,
-        into,
         suspect_rows,
-        rows: Vec::new(),
-        refused: Vec::new(),
-        gaps: Vec::new(),
         warnings,
+        ..SweptTable::new(&file.place, names, &targets, stats)?
     };
-    let choice =
-        |row| if take.is_some() { swept.choice_to_take(row, stats) } else { swept.choice(row, stats) };
+    swept.take = item.get("take").map(|take| TakenRows::read(take, &swept.names, stats)).transpose()?;
+    let take = swept.take.clone();
+    table.note_read(take.as_ref().and_then(|take| take.stock_field));
+    if let Some(team) = roster_of {
+        rosters.add(team, &mut swept, stats)?;
+    }
+    let choice = |row: RowId| {
+        let mut choice =
+            if take.is_some() { swept.choice_to_take(row, stats) } else { swept.choice(row, stats) };
+        choice.settings.retain(|setting| roster_of.is_none() || setting.column.is_none());
+        choice
+    };
     let rows = table.labels.keys().map(choice).collect();
     Ok((Sweep { name, kind: AxisKind::Table, place, steps: SweepSteps::Choices(rows), take }, swept))
 }
@@ -155,11 +159,11 @@ pub(super) fn choose_rows(
     chosen: &mut Vec<ChosenRows>,
 ) -> Result<()> {
     let left = gaps::left_to_default(sections, rules, stats);
+    let has_filter = chosen.is_empty() && sections.tables.iter().any(|table| table.filter.is_some());
+    let known = if has_filter { resolve::plain_values(stats, sections)? } else { List::new() };
     let Sections { base, sweeps, tables, .. } = sections;
     let mut first = chosen.iter();
     let mut own = Vec::new();
-    let has_filter = chosen.is_empty() && tables.iter().any(|table| table.filter.is_some());
-    let known = if has_filter { resolve::plain_values(stats, base, sweeps)? } else { List::new() };
     for (sweep, table) in sweeps.iter_mut().filter(|sweep| sweep.kind == AxisKind::Table).zip(tables) {
         let SweepSteps::Choices(choices) = &mut sweep.steps else { continue };
         if let Some(first) = first.next() {
@@ -176,22 +180,70 @@ pub(super) fn choose_rows(
         let changed =
             base.iter().filter(|setting| setting.origin == Origin::Override).map(|setting| setting.stat);
         table.warnings.extend(table.unshared_rows(&changed.collect()));
-        if let Some(take) = &table.take {
+        if let Some(take) = table.take.as_ref().filter(|_| table.roster_of.is_none()) {
             take.sum_columns(&table.names, stats)?;
         }
         if chosen.is_empty() {
             own.push(table.chosen(choices));
         }
-        table.note_gaps(choices, &left, rules, stats);
-        for choice in choices {
-            table.keep_row(choice);
+        if table.roster_of.is_none() {
+            table.keep_rows(choices, &left, rules, stats);
         }
     }
     chosen.extend(own);
+    for position in 0..sections.tables.len() {
+        if let Some(team) = sections.tables[position].roster_of {
+            let mut rows = roster::rows_in_use(sections, team, position);
+            sections.tables[position].keep_rows(&mut rows, &left, rules, stats);
+        }
+    }
     Ok(())
 }
 
 impl SweptTable {
+    /// The table that has these `names`, whose columns set the `targets`. It has no `where` and no `take`.
+    fn new(file: &Place, names: RowNames, targets: &Targets, stats: &Stats) -> Result<Self> {
+        let (table, into) = (&names.table, targets.into);
+        let targets: List<FieldId, Option<StatId>> =
+            table.fields.iter().map(|field| targets.named_by(&field.header.text)).collect();
+        let mut already_set = FxHashSet::default();
+        for (field, target) in table.fields.iter().zip(&targets) {
+            let &Some(target) = target else { continue };
+            if !already_set.insert(target) {
+                return Err(field.header.place.error(format!("two columns set `{}`", stats[target].name)));
+            }
+            reject_bare_fractions(&stats[target], field)?;
+        }
+        table.note_read(targets.keys().filter(|&field| targets[field].is_some()));
+        Ok(Self {
+            file: file.clone(),
+            names,
+            filter: None,
+            condition: None,
+            take: None,
+            targets,
+            into,
+            roster_of: None,
+            suspect_rows: List::new(),
+            rows: Vec::new(),
+            refused: Vec::new(),
+            gaps: Vec::new(),
+            warnings: Vec::new(),
+        })
+    }
+
+    /// Keeps the rows of the `choices`, and notes their cells that are empty where a default is `left`.
+    fn keep_rows(
+        &mut self,
+        choices: &mut [NamedStep],
+        left: &FxHashSet<StatId>,
+        rules: &Rules,
+        stats: &Stats,
+    ) {
+        self.note_gaps(choices, left, rules, stats);
+        choices.iter_mut().for_each(|choice| self.keep_row(choice));
+    }
+
     fn label(&self, row: RowId) -> String {
         self.names.number(row).map_or_else(|| self.names.labels[row].clone(), |number| number.to_string())
     }

@@ -32,6 +32,7 @@ pub(super) fn unfit_name(name: &str) -> Error {
 }
 
 /// The stats through which formulas read a table's current row, and the rows' labels.
+#[derive(Clone)]
 pub(super) struct RowNames {
     pub table: Arc<DataTable>,
     pub row_stat: StatId,

@@ -69,7 +69,7 @@ impl ResultNeeds<'_> {
         for table in tables {
             let read: FxHashSet<FieldId> = cells
                 .iter()
-                .filter(|_| table.take.is_none())
+                .filter(|_| table.take.is_none() || table.roster_of.is_some())
                 .filter_map(|cell| table.names.own_field(cell))
                 .collect();
             for (id, field) in table.names.table.fields.iter_enumerated() {

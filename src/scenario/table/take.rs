@@ -12,6 +12,7 @@ use hitcurve_rules::query::Query;
 use hitcurve_rules::tree::Expr;
 use hitcurve_rules::{Formula, StatId};
 
+use super::SweptTable;
 use super::naming::RowNames;
 use crate::scenario::grid::axis::Assignment;
 use crate::scenario::grid::combined::{Combined, SetSlots};
@@ -24,7 +25,7 @@ use crate::scenario::source::document::Item;
 #[derive(Clone)]
 pub(crate) struct TakenRows {
     /// A stat for each row that is taken, which holds that row's number.
-    row_stats: Vec<StatId>,
+    pub(super) row_stats: Vec<StatId>,
     /// How often each row may be taken.
     stock: List<RowId, usize>,
     pub(super) stock_field: Option<FieldId>,
@@ -99,7 +100,8 @@ impl TakenRows {
     }
 
     /// Refuses a formula that reads the label or a column which cannot be summed.
-    pub(super) fn reject_text(&self, names: &RowNames, formula: &Formula, stats: &Stats) -> Result<()> {
+    pub(super) fn reject_text(&self, table: &SweptTable, formula: &Formula, stats: &Stats) -> Result<()> {
+        let names = &table.names;
         let refusal = |stat: StatId| -> Error {
             let error = formula
                 .place
@@ -108,7 +110,7 @@ impl TakenRows {
                 .and_at(&self.place, "taken here")
                 .help("give each row a number for it, such as 1 or 0, or `ignore` the column")
         };
-        if formula.expr.stats().contains(&names.label_stat) {
+        if table.roster_of.is_none() && formula.expr.stats().contains(&names.label_stat) {
             return Err(refusal(names.label_stat));
         }
         for query in formula.expr.queries() {

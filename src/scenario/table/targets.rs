@@ -4,6 +4,7 @@ use hitcurve_base::error::{Error, Result};
 use hitcurve_data::sheet::{SheetCell, loose_name};
 use hitcurve_data::table::{CellType, Field, RowId};
 use hitcurve_data::value::{Literal, Type, Unit};
+use hitcurve_rules::fight::Team;
 use hitcurve_rules::{GROUPS, StatId};
 use rustc_hash::FxHashMap;
 
@@ -15,21 +16,41 @@ pub(super) struct Targets {
     by_squashed_name: FxHashMap<String, StatId>,
     /// The group whose stats a header may name without the group.
     pub into: Option<&'static str>,
+    /// The stats that a header must name with their group even so.
+    named_in_full: Vec<StatId>,
 }
 
 impl Targets {
-    pub fn of(item: &Item, stats: &Stats) -> Result<Self> {
+    /// The targets of a sweep's table. Outside a party a header such as `count` is just a column, whatever its `into`.
+    pub fn of(item: &Item, is_party: bool, stats: &Stats) -> Result<Self> {
         let groups = [&GROUPS[..], &["vars"]].concat();
         let into = item.get("into").map(|into| into.one_of("group", &groups)).transpose()?;
         let settable = stats.iter_enumerated().filter(|(_, stat)| stat.kind.is_settable());
         Ok(Self {
             by_squashed_name: settable.map(|(id, stat)| (loose_name(&stat.name), id)).collect(),
             into: into.map(|group| groups[group]),
+            named_in_full: stats
+                .iter_enumerated()
+                .filter(|(_, stat)| !is_party && stat.kind == StatKind::Key)
+                .map(|(id, _)| id)
+                .collect(),
         })
     }
 
+    /// The targets of the `team`'s roster: the stats that its fighters each have.
+    pub fn of_roster(team: Team, shared: &[StatId], stats: &Stats) -> Self {
+        Self {
+            by_squashed_name: shared.iter().map(|&stat| (loose_name(&stats[stat].name), stat)).collect(),
+            into: Some(team.name()),
+            named_in_full: Vec::new(),
+        }
+    }
+
     pub fn named_by(&self, header: &str) -> Option<StatId> {
-        self.named(header).or_else(|| self.named(&format!("{}{header}", self.into?)))
+        let in_group = || {
+            self.named(&format!("{}{header}", self.into?)).filter(|stat| !self.named_in_full.contains(stat))
+        };
+        self.named(header).or_else(in_group)
     }
 
     pub fn sets_int(&self, header: &str, stats: &Stats) -> bool {

@@ -33,7 +33,7 @@ pub(in crate::scenario) fn review(
         table.reject_suspect_rows()?;
         table.names.table.reject_duplicate_columns()?;
         let Some(take) = &table.take else { continue };
-        formulas.iter().try_for_each(|formula| take.reject_text(&table.names, formula, stats))?;
+        formulas.iter().try_for_each(|formula| take.reject_text(table, formula, stats))?;
     }
     let live = if tables.iter().all(|table| table.gaps.is_empty()) {
         FxHashSet::default()
@@ -155,7 +155,14 @@ impl SweptTable {
             .header
             .place
             .error(format!("nothing reads these columns: {}", headers.join(", ")));
-        let warning = warning.note("`ignore = [...]` in the sweep leaves columns out on purpose");
+        let owner = if self.roster_of.is_some() { "beside the `table`" } else { "in the sweep" };
+        let warning = warning.note(format!("`ignore = [...]` {owner} leaves columns out on purpose"));
+        let is_fight = grid.stats.iter().any(|stat| stat.party_key.is_some());
+        if let Some(group) =
+            self.into.filter(|_| is_fight && headers.iter().any(|header| as_name(header) == "count"))
+        {
+            return Some(warning.help(format!("for so many fighters, head the column `{group}.count`")));
+        }
 
         if let Some(names) = fields.iter().find(|field| self.would_label_better(field)) {
             let header = &names.header.text;

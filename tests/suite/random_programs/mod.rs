@@ -12,6 +12,7 @@ mod generate;
 mod hold;
 mod lists;
 mod luck;
+mod party;
 mod state;
 mod text;
 mod tree;

@@ -2,59 +2,67 @@
 
 use hitcurve_base::error::{Error, Result};
 use hitcurve_base::index::{List, Slice};
-use hitcurve_base::limits::STRIKES;
+use hitcurve_base::limits::{FIGHTERS_WITH_INITIATIVE, STRIKES};
 use hitcurve_data::value::{Type, Value};
 use hitcurve_rules::ops::Binary;
 use hitcurve_rules::range::Range;
 use hitcurve_rules::{OutputId, Rules, StatId};
 
-use super::slots::{Domains, Fixpoint, SlotAnalysis};
-use super::terms::{DEFAULT_STRIKES, MeasureRequest, RoleViews, Term, Terms};
+use super::fixpoint::Fixpoint;
+use super::slots::{Domains, SlotAnalysis};
+use super::terms::{DEFAULT_STRIKES, RoleViews, Term, Terms};
 use super::{
-    Delay, Domain, Down, Fight, FightOutcome, FightValue, Fighter, GRID_STEPS, Load, Measure, NEVER_DOWN,
-    PerTeam, Slot, SlotId, Team, WIDEST_TIE, outputs_yielded, snap_to_grid,
+    Attack, Cast, Delay, Domain, Down, Fight, FighterId, GRID_STEPS, Kind, KindId, Load, Slot, SlotId, Team,
+    Turn, WIDEST_TIE, outputs_yielded, snap_to_grid,
 };
-use crate::specialise::{Attack, LoopInput, specialise_formula};
+use crate::specialise::{LoopInput, Purpose, specialise_formula};
 use crate::{Operand, Program, Step};
 
 impl<'r> Fight<'r> {
-    /// Specialises the fight that `terms` describe at the point whose stats are `values`.
-    pub fn new(rules: &'r Rules, terms: &'r Terms, values: &Slice<StatId, Value>) -> Result<Self> {
-        let views = RoleViews::new(rules, terms, values);
-        let limit = time(&views, terms.limit.as_ref(), "limit")?.unwrap_or(f64::INFINITY);
-        let strikes = PerTeam::try_each(|team| strikes(&views, terms.strikes[team].as_ref()))?;
-        let mut analysis = SlotAnalysis::new(rules, terms, &views, limit)?;
-        let thresholds = PerTeam::try_each(|team| threshold(&analysis, team))?;
-        for (slot, value) in thresholds.0.into_iter().flatten() {
-            analysis.drafts[slot].down_at = Some(value);
+    /// Specialises the fight that `terms` describe, among the `cast` of the point whose stats are `values`.
+    pub fn new(
+        rules: &'r Rules,
+        terms: &'r Terms,
+        values: &Slice<StatId, Value>,
+        cast: &Cast,
+    ) -> Result<Self> {
+        let views: List<KindId, RoleViews<'_>> =
+            cast.kinds.iter().map(|kind| RoleViews::new(rules, terms, &kind.values)).collect();
+        let limit = time(&views.raw[0], terms.limit.as_ref(), "limit")?.unwrap_or(f64::INFINITY);
+        let of_kind = |kind: KindId| strikes(&views[kind], terms.strikes[cast.kinds[kind].team].as_ref());
+        let strikes: List<KindId, u64> = cast.kinds.keys().map(of_kind).collect::<Result<_>>()?;
+        let mut analysis = SlotAnalysis::new(rules, terms, (cast, &views), values, limit)?;
+        let thresholds: List<KindId, Option<Value>> =
+            cast.kinds.keys().map(|kind| threshold(&analysis, kind)).collect::<Result<_>>()?;
+        for (team, slot) in
+            Team::BOTH.into_iter().filter_map(|team| Some((team, analysis.hp[team]?))).collect::<Vec<_>>()
+        {
+            let lowest = analysis
+                .kinds(Some(team))
+                .map(|kind| thresholds[kind])
+                .min_by_key(|down| down.map(Value::rank));
+            analysis.drafts[slot].down_at = lowest.flatten().or(analysis.drafts[slot].down_at);
         }
-        let Fixpoint { mut attacks, before, after } = analysis.fixpoint(strikes)?;
+        let Fixpoint { turns, before, after } = analysis.fixpoint(&strikes)?;
         let after: Domains = after.iter().zip(&before).map(|(after, before)| after.union(before)).collect();
-        let fighter = |team: Team| -> Result<Fighter<'r>> {
-            let attack = attacks[team].take();
-            if let Some(attack) = &attack {
-                reject_own_damage(&analysis, team, attack)?;
-            }
-            let every = delay(&analysis, team, attack.as_ref(), &before)?;
-            let changes = attack.iter().flat_map(|attack| &attack.changes);
-            Ok(Fighter {
-                changes: changes.filter_map(|(load, _)| load.slot()).collect(),
-                attack: attack.map(|attack| attack.program),
-                hp: analysis.hp[team],
-                down: match (thresholds[team], &terms.down[team]) {
-                    (Some((slot, value)), _) => Down::AtMost(slot, value),
-                    (None, Some(term)) => down(&analysis, term, &after)?,
-                    (None, None) => Down::Never,
-                },
-                start: time(&views, terms.start[team].as_ref(), "start")?.unwrap_or(0.0),
-                every,
-                strikes: strikes[team],
-            })
+        let of_kind = |(kind, turn): (KindId, Turn<'r>)| {
+            let down = down(&analysis, kind, thresholds[kind], &after)?;
+            finished_kind(&analysis, kind, turn, &before, down, strikes[kind])
         };
-        let of_results =
-            |&output: &OutputId| (usize::from(output) + outputs_yielded(rules) - rules.outputs.len()).into();
+        let mut numbers = (0..).map(FighterId::from);
+        let mut numbered = |line: &Vec<KindId>| numbers.by_ref().take(line.len()).collect::<Vec<FighterId>>();
+        let of_results = |&output: &OutputId| {
+            (usize::from(output) + if rules.actions.is_empty() { 0 } else { rules.outputs.len() }).into()
+        };
         let mut fight = Self {
-            fighters: PerTeam::try_each(fighter)?,
+            kinds: turns.into_iter_enumerated().map(of_kind).collect::<Result<_>>()?,
+            fighters: Team::BOTH.into_iter().flat_map(|team| cast.line_up(team)).collect(),
+            attackers: numbered(&cast.attackers),
+            waves: cast.waves.iter().map(numbered).collect(),
+            is_party: terms.party.is_some(),
+            rules,
+            endings: Vec::new(),
+            sums: Vec::new(),
             slots: finished_slots(&analysis, &before, &after),
             damage: terms.damage,
             first: terms.first,
@@ -65,105 +73,60 @@ impl<'r> Fight<'r> {
             dealt: analysis.damage(),
             place: &terms.place,
         };
-        fight.drift = fight.fighters.0.iter().map(Fighter::drift).sum();
-        fight.measures = terms
-            .measures
-            .iter()
-            .map(|wanted| fight.measure(wanted, &analysis, &after))
-            .collect::<Result<_>>()?;
+        fight.endings =
+            fight.attacks_of(Team::Attacker).flat_map(|attack| attack.endings.iter().copied()).collect();
+        fight.endings.sort_unstable();
+        fight.endings.dedup();
+        let mut drifts: Vec<f64> = fight.kinds.iter().map(Kind::drift).collect();
+        // Two times are compared, which may be of one kind in a party.
+        drifts.sort_by(|a, b| b.total_cmp(a));
+        fight.drift = drifts[0] + drifts[usize::from(!fight.is_party)];
+        fight.reject_unplayable(terms)?;
+        fight.add_measures(&analysis, &after)?;
         Ok(fight)
     }
 
-    /// The stats as this fighter's first attack sees them, if no other comes before it.
-    pub fn first_attack_values(
-        &self,
-        rules: &Rules,
-        terms: &Terms,
-        values: &Slice<StatId, Value>,
-        team: Team,
-    ) -> List<StatId, Value> {
-        let mut values = RoleViews::new(rules, terms, values).of(Some(team)).to_vec();
+    /// The stats as the `team`'s first fighter sees them in its first attack, on the first foe, if no other comes before.
+    pub fn first_attack_values(&self, terms: &Terms, cast: &Cast, team: Team) -> List<StatId, Value> {
+        let mut values =
+            RoleViews::new(self.rules, terms, &cast.first_pair(self.rules)).of(Some(team)).to_vec();
         if let Some(clock) = terms.clock {
-            let start = self.fighters[team].start;
-            let is_whole = rules.inputs[clock].ty == Type::Int;
+            let start = self.kinds[cast.first_kind(team)].start;
+            let is_whole = self.rules.inputs[clock].ty == Type::Int;
             values[clock] =
                 if is_whole { Value::Int((start + WIDEST_TIE) as i64) } else { Value::Float(start) };
         }
         values
     }
 
-    fn measure(
-        &self,
-        wanted: &'r MeasureRequest,
-        analysis: &SlotAnalysis<'r, '_>,
-        domains: &Domains,
-    ) -> Result<(Measure<'r>, Range)> {
-        Ok(match wanted {
-            MeasureRequest::Value(value) => (Measure::Value(*value), self.range_of(*value, analysis.rules)),
-            MeasureRequest::DownAt(team) => {
-                let times = self.range_of(FightValue::Duration, analysis.rules);
-                (Measure::DownAt(*team), Range { low: Value::Float(NEVER_DOWN), ..times })
-            }
-            MeasureRequest::Formula(formula) => {
-                let hp_left = Team::BOTH
-                    .into_iter()
-                    .filter(|&team| analysis.hp[team].is_some())
-                    .map(FightValue::HpLeft);
-                let totals = analysis.rules.outputs.keys().map(FightValue::Total);
-                let values =
-                    [FightValue::Outcome, FightValue::Strikes, FightValue::Duration, FightValue::Elapsed]
-                        .into_iter();
-                let ended = |value| {
-                    LoopInput::unnamed(Load::Ended(value), self.range_of(value, analysis.rules).into())
-                };
-                let ends = domains.iter_enumerated().map(|(slot, domain)| LoopInput {
-                    stat: self.slots[slot].stat,
-                    ..LoopInput::unnamed(Load::Ended(FightValue::Slot(slot)), domain.clone())
-                });
-                let loop_inputs: Vec<LoopInput> =
-                    values.chain(hp_left).chain(totals).map(ended).chain(ends).collect();
-                let program =
-                    specialise_formula(analysis.rules, formula, analysis.context(&loop_inputs, None), false)?;
-                let range = program.yields[0];
-                (Measure::Formula(program), range)
-            }
+    /// Whether each fight needs clocks of its own, since a delay varies. So does a fighter who goes again at once, where
+    /// each fight has its own order.
+    pub fn has_clocks(&self) -> bool {
+        self.kinds.iter().any(|kind| match kind.every {
+            Delay::Varying(_) => true,
+            Delay::Fixed(delay) => kind.initiative.is_some() && self.ties(0.0, delay),
         })
     }
 
-    fn range_of(&self, value: FightValue, rules: &Rules) -> Range {
-        let attacker = &self.fighters[Team::Attacker];
-        let from_zero = |high: Value| Range { low: high.with_rank(0), high };
-        match value {
-            FightValue::Outcome => from_zero(Value::Int(FightOutcome::Undecided as i64)),
-            FightValue::Strikes => from_zero(Value::Int(attacker.strikes as i64)),
-            FightValue::Duration => {
-                let latest = self.fighters.0.iter().map(Fighter::latest_time).fold(0.0, f64::max);
-                from_zero(Value::Float(latest.min(self.limit).min(f64::MAX)))
-            }
-            FightValue::Elapsed => {
-                from_zero(Value::Float(attacker.latest_time().min(self.limit).min(f64::MAX)))
-            }
-            FightValue::Slot(slot) => self.slots[slot].reach,
-            FightValue::HpLeft(team) => {
-                let most = self.slots[self.fighters[team].hp.expect("only hit points are left")].reach.high;
-                from_zero(most.max(most.with_rank(0)))
-            }
-            FightValue::Total(output) => {
-                let zero = Range::only(rules.outputs[output].ty.zero());
-                let each = attacker.attack.as_ref().map_or(zero, |attack| attack.yields[usize::from(output)]);
-                each.union(zero).map(|end| match end {
-                    Value::Int(end) => Value::Int(end * attacker.strikes as i64),
-                    // A sum's rounding may carry it a little past the product.
-                    _ => {
-                        Value::Float((end.float() * (attacker.strikes + 1) as f64).clamp(f64::MIN, f64::MAX))
-                    }
-                })
-            }
+    fn reject_unplayable(&self, terms: &Terms) -> Result<()> {
+        if let Some(initiative) =
+            terms.party.iter().flat_map(|party| party.initiative.0.iter().flatten()).next()
+        {
+            let most = self.attackers.len() + self.waves.iter().map(Vec::len).max().unwrap_or(0);
+            FIGHTERS_WITH_INITIATIVE.check(most).map_err(|error| error.at(&initiative.formula.place))?;
+        }
+        match terms.every.0.iter().flatten().next().filter(|_| self.has_clocks() && self.may_revive()) {
+            Some(every) => Err(every
+                .formula
+                .place
+                .error("this changes as the fight goes on, so nothing says when a fighter who is raised acts again")
+                .help("beside an action `on fallen`, give `every` one value above 0 for each fighter")),
+            None => Ok(()),
         }
     }
 }
 
-impl Fighter<'_> {
+impl Kind<'_> {
     /// How far rounding may carry its times, for each unit of time.
     fn drift(&self) -> f64 {
         /// The relative error allowed for a long sum of floats.
@@ -179,21 +142,40 @@ impl Fighter<'_> {
             }
         }
     }
-
-    /// An upper bound on the fighter's times, with room for the rounding of each delay.
-    fn latest_time(&self) -> f64 {
-        let longest = match &self.every {
-            Delay::Fixed(delay) => *delay,
-            Delay::Varying(program) => program.yields[0].high.float(),
-        };
-        (self.start + self.strikes as f64 * (longest + 1e-9)).ceil()
-    }
 }
 
 impl Load {
     pub fn slot(self) -> Option<SlotId> {
         if let Self::Slot(slot) = self { Some(slot) } else { None }
     }
+}
+
+fn finished_kind<'r>(
+    analysis: &SlotAnalysis<'r, '_>,
+    kind: KindId,
+    turn: Turn<'r>,
+    before: &Domains,
+    down: Down<'r>,
+    strikes: u64,
+) -> Result<Kind<'r>> {
+    let (terms, stats, views) = (analysis.terms, &analysis.cast.kinds[kind], &analysis.views[kind]);
+    let team = stats.team;
+    turn.attacks().try_for_each(|(attack, _)| reject_own_damage(analysis, team, attack))?;
+    let initiative = terms.party.as_ref().and_then(|party| party.initiative[team].as_ref());
+    Ok(Kind {
+        team,
+        name: stats.name.clone(),
+        firsts: analysis.drafts.iter().map(|draft| draft.first_of(kind)).collect(),
+        as_target: if terms.party.is_some() { views.of(Some(team.other())).to_vec() } else { List::new() },
+        hp: analysis.hp[team],
+        heals_to: analysis.heals_to(kind),
+        down,
+        start: time(views, terms.start[team].as_ref(), "start")?.unwrap_or(0.0),
+        every: delay(analysis, kind, &turn, before)?,
+        strikes,
+        turn,
+        initiative: initiative.map(|term| analysis.term(kind, term, before, Purpose::Float)).transpose()?,
+    })
 }
 
 fn time(views: &RoleViews<'_>, term: Option<&Term>, key: &str) -> Result<Option<f64>> {
@@ -217,24 +199,24 @@ fn strikes(views: &RoleViews<'_>, term: Option<&Term>) -> Result<u64> {
     Ok(count.int() as u64)
 }
 
-/// The slot and the value at or below which `team` is down, if that is all there is to it.
-fn threshold(analysis: &SlotAnalysis<'_, '_>, team: Team) -> Result<Option<(SlotId, Value)>> {
+/// The hit points at or below which the `kind` is down, if that is all there is to it.
+fn threshold(analysis: &SlotAnalysis<'_, '_>, kind: KindId) -> Result<Option<Value>> {
+    let team = analysis.cast.kinds[kind].team;
     let Some(hp) = analysis.hp[team] else { return Ok(None) };
-    let Some(Term { formula, view }) = &analysis.terms.down[team] else {
-        return Ok(Some((hp, analysis.drafts[hp].first.with_rank(0))));
+    let Some(term) = &analysis.terms.down[team] else {
+        return Ok(Some(analysis.drafts[hp].first().with_rank(0)));
     };
-    let reads = formula.expr.stats();
+    let reads = term.formula.expr.stats();
     if analysis.rules.state_inputs().any(|(stat, input, _)| !input.ty.is_number() && reads.contains(&stat)) {
         return Ok(None);
     }
-    let any_number = |(slot, first): (SlotId, Domain)| match analysis.drafts[slot].first {
+    let any_number = |(slot, first): (SlotId, Domain)| match analysis.drafts[slot].first() {
         _ if !analysis.drafts[slot].ty.is_number() => first,
         Value::Int(_) => Range::around_zero(1 << 60).into(),
         _ => Range { low: Value::Float(-1e18), high: Value::Float(1e18) }.into(),
     };
     let domains: Domains = analysis.initial_domains().into_iter_enumerated().map(any_number).collect();
-    let loop_inputs = analysis.loop_inputs(&domains, *view);
-    let program = specialise_formula(analysis.rules, formula, analysis.context(&loop_inputs, *view), false)?;
+    let program = analysis.term(kind, term, &domains, Purpose::Plain)?;
     let steps: Vec<&Step> =
         program.nodes.iter().map(|node| &node.step).filter(|step| !matches!(step, Step::Removed)).collect();
     Ok(match steps[..] {
@@ -242,8 +224,8 @@ fn threshold(analysis: &SlotAnalysis<'_, '_>, team: Team) -> Result<Option<(Slot
             if slot == hp =>
         {
             match op {
-                Binary::AtMost => Some((hp, bound)),
-                Binary::Less => Some((hp, bound.with_rank(bound.rank() - 1))),
+                Binary::AtMost => Some(bound),
+                Binary::Less => Some(bound.with_rank(bound.rank() - 1)),
                 _ => None,
             }
         }
@@ -253,38 +235,54 @@ fn threshold(analysis: &SlotAnalysis<'_, '_>, team: Team) -> Result<Option<(Slot
 
 fn down<'r>(
     analysis: &SlotAnalysis<'r, '_>,
-    Term { formula, view }: &'r Term,
+    kind: KindId,
+    threshold: Option<Value>,
     domains: &Domains,
 ) -> Result<Down<'r>> {
-    let loop_inputs = analysis.loop_inputs(domains, *view);
-    let program = specialise_formula(analysis.rules, formula, analysis.context(&loop_inputs, *view), false)?;
-    Ok(if constant(&program) == Some(Value::Bool(false)) { Down::Never } else { Down::When(program) })
+    let team = analysis.cast.kinds[kind].team;
+    Ok(match (analysis.hp[team].zip(threshold), &analysis.terms.down[team]) {
+        (Some((slot, most)), _) => Down::AtMost(slot, most),
+        (None, Some(term)) => {
+            let program = analysis.term(kind, term, domains, Purpose::Plain)?;
+            if constant(&program) == Some(Value::Bool(false)) { Down::Never } else { Down::When(program) }
+        }
+        (None, None) => Down::Never,
+    })
 }
 
 fn delay<'r>(
     analysis: &SlotAnalysis<'r, '_>,
-    team: Team,
-    attack: Option<&Attack<'_>>,
+    kind: KindId,
+    turn: &Turn<'_>,
     domains: &Domains,
 ) -> Result<Delay<'r>> {
-    let (Some(Term { formula, view }), Some(attack)) = (&analysis.terms.every[team], attack) else {
+    let rules = analysis.rules;
+    let every = analysis.terms.every[analysis.cast.kinds[kind].team].as_ref();
+    let Some(Term { formula, view }) = every.filter(|_| !turn.moves.is_empty()) else {
         return Ok(Delay::Fixed(1.0));
     };
-    let of_attack = |load: Load, range: Range| LoopInput::unnamed(load, range.into());
-    let mut loop_inputs = analysis.loop_inputs(domains, *view);
-    let outputs = analysis.rules.outputs.keys().zip(&attack.program.yields);
-    loop_inputs.extend(outputs.map(|(output, &range)| of_attack(Load::Output(output), range)));
-    for (load, count) in
-        [(Load::Outcome, analysis.rules.outcomes.len()), (Load::Action, analysis.rules.actions.len())]
-    {
-        loop_inputs.push(of_attack(load, Range { low: Value::Int(0), high: Value::Int(count as i64) }));
+    let mut loop_inputs = analysis.loop_inputs(domains, kind, *view);
+    for (output, declared) in rules.outputs.iter_enumerated() {
+        // In a party, a turn may make no attack.
+        let none = analysis.terms.party.as_ref().map(|_| Range::only(declared.ty.zero()));
+        let ranges = turn.attacks().map(|(attack, _)| attack.program.yields[usize::from(output)]).chain(none);
+        loop_inputs.extend(
+            ranges.reduce(Range::union).map(|range| LoopInput::unnamed(Load::Output(output), range.into())),
+        );
     }
-    let program = specialise_formula(analysis.rules, formula, analysis.context(&loop_inputs, *view), true)?;
+    for (load, count) in [(Load::Outcome, rules.outcomes.len()), (Load::Action, rules.actions.len())] {
+        loop_inputs.push(LoopInput::unnamed(
+            load,
+            Range { low: Value::Int(0), high: Value::Int(count as i64) }.into(),
+        ));
+    }
+    let program =
+        specialise_formula(rules, formula, analysis.context(&loop_inputs, kind, *view), Purpose::Delay)?;
     Ok(constant(&program).map_or(Delay::Varying(program), |delay| Delay::Fixed(delay.float())))
 }
 
 /// The value that a formula's program always yields, if it has one and cannot fail.
-fn constant(program: &Program<'_>) -> Option<Value> {
+pub(super) fn constant(program: &Program<'_>) -> Option<Value> {
     let may_fail = program.nodes.iter().any(|node| node.may_fail || matches!(node.step, Step::Fail(_)));
     program.yields[0].single().filter(|_| !may_fail)
 }
@@ -299,13 +297,15 @@ fn finished_slots<'r>(
         let reach = after[slot].range;
         // Hit points that fall past a bound only as their fighter goes down need no check.
         let checked = match draft.down_at {
-            Some(down) if draft.bounds.low.rank() <= down.rank() + 1 => Range { low: draft.first, ..reach },
+            Some(down) if draft.bounds.low.rank() <= down.rank() + 1 => Range { low: draft.first(), ..reach },
             _ => reach,
         };
         Slot {
+            owner: draft.owner,
+            mirror: analysis.mirror(slot),
             name: draft.name.clone(),
             stat: draft.stat,
-            first: draft.first,
+            first: draft.first(),
             range: before[slot].range,
             reach,
             bounds: Some(draft.bounds).filter(|bounds| bounds.union(checked) != *bounds),
@@ -321,21 +321,18 @@ fn finished_slots<'r>(
 fn reject_own_damage(
     analysis: &SlotAnalysis<'_, '_>,
     team: Team,
-    Attack { program, changes }: &Attack<'_>,
+    Attack { program, changes, .. }: &Attack<'_>,
 ) -> Result<()> {
-    let (Some(hp), Some(damage)) = (analysis.hp[team.other()], analysis.terms.damage) else {
-        return Ok(());
-    };
-    let Some(position) = changes.iter().position(|(load, _)| *load == Load::Slot(hp)) else { return Ok(()) };
-    let as_seen = |stat: StatId| {
-        if team == Team::Defender { analysis.rules.inputs[stat].mirror } else { Some(stat) }
-    };
+    let (Some(hp), Some(damage)) = (analysis.hp[team.other()], analysis.terms.damage) else { return Ok(()) };
+    let Some(position) = changes.iter().position(|&slot| slot == hp) else { return Ok(()) };
+    let as_seen =
+        |stat: StatId| if team == Team::Defender { analysis.rules.inputs[stat].mirror } else { Some(stat) };
     let as_written =
         analysis.drafts[hp].stat.and_then(as_seen).and_then(|stat| analysis.rules.subtraction(damage, stat));
     // The same roll may reach both under another name.
     let as_rolled = program.nodes.iter().find_map(|node| {
         let Step::Finish { yields, .. } = &node.step else { return None };
-        let change = &program.nodes[yields[outputs_yielded(analysis.rules) + position].id()?];
+        let change = &program.nodes[yields.get(outputs_yielded(analysis.rules) + position)?.id()?];
         let Step::Binary(Binary::Subtract, _, taken @ Operand::Rolled(_)) = change.step else { return None };
         (taken == yields[usize::from(damage)]).then(|| change.place.clone())
     });

@@ -1,35 +1,49 @@
-//! A whole fight at one point: a program for each fighter's attack, and what the loop around them needs.
+//! A whole fight at one point: the programs of each kind of fighter, and what the loop around them needs. A duel is two
+//! sides of one fighter each.
 //!
-//! No program loops. Sampler and solver each play the turns by themselves, in this way:
+//! No program loops. Sampler and solver each play a wave by themselves, in this way:
 //!
-//! 1. If a fighter is [down](Down), the fight ends.
-//! 2. Of the fighters with strikes left, the one whose time is earlier is due; both are if times [tie](Fight::ties).
-//!    If none has strikes left, or the earlier time [reaches](Fight::is_past_limit) the limit, it ends undecided.
-//! 3. One that is due attacks, at its own time. Of two, [`TieBreak`] says which, or that both do.
-//! 4. The attack's yields are stored in the slots that it `changes`. Then its damage is [taken off](wounded).
-//! 5. The slots' [bounds](Slot::bounds) are checked, and step 1 follows.
-//! 6. Only if the fight goes on, and it has strikes left, does the striker's time [move on](time_after) by its [`Delay`].
+//! 1. If all of a side are [down](Down), the wave ends.
+//! 2. Of those who stand and have strikes left, the ones whose times [tie](Fight::ties) with the earliest are due. If
+//!    there are none, or that time [reaches](Fight::is_past_limit) the limit, the fight ends undecided.
+//! 3. One of them takes its [`Turn`]: the one with the highest initiative, then by [`TieBreak`], then by line-up.
+//! 4. Each [`Attack`]'s yields are stored in the slots that it `changes`, the fighter's own first. Then its damage is
+//!    [taken off](wounded) the target.
+//! 5. Who is down is judged, the slots' [bounds](Slot::bounds) are checked, and step 1 follows.
+//! 6. Only if the fight goes on, and it has strikes left, does the fighter's time [move on](time_after) by its [`Delay`].
+//!    The turns of a fighter who is down pass, and count among its strikes.
 //!
-//! For [`FightValue::Elapsed`], the attacker's delay is also read after its last attack. Each slot is then
+//! Attackers who beat a wave [rest](Turn::rest), and meet the next. Its times count from the last attack.
+//!
+//! For [`FightValue::Elapsed`], which only a duel has, the attacker's delay is also read after its last attack. Each slot is then
 //! [held](Slot::held) to what it can be in a fight that goes on, and a delay that fails counts as 0.
 
 mod build;
+mod cast;
 mod domain;
+mod fixpoint;
+mod kind;
+mod measures;
 mod slots;
 mod terms;
+mod turns;
 
 use hitcurve_base::error::Error;
-use hitcurve_base::index::{List, Slice};
+use hitcurve_base::index::List;
 use hitcurve_base::source::Place;
 use hitcurve_data::value::Value;
 use hitcurve_rules::range::Range;
-use hitcurve_rules::{ActionId, OutputId, Rules, StatId};
+use hitcurve_rules::tree::Variable;
+use hitcurve_rules::{EndingId, OutputId, Reach, Rules, StatId};
 
 use super::Program;
 
+pub use cast::{Cast, KindStats};
 pub(super) use domain::Domain;
-pub use hitcurve_rules::fight::{FightOutcome, FightValue, PerTeam, Role, SlotId, Team};
-pub use terms::{DEFAULT_STRIKES, HitPoints, MeasureRequest, Term, Terms};
+pub use hitcurve_rules::fight::{FightOutcome, FightValue, FighterId, KindId, PerTeam, Role, SlotId, Team};
+pub use kind::{ActionUse, Attack, Count, Delay, Down, Kind, Move, Record, Records, Score, Turn};
+pub use measures::{Measure, NEVER_DOWN, Summand};
+pub use terms::{DEFAULT_STRIKES, HitPoints, MeasureRequest, PartyTerms, SummedStat, Term, Terms};
 
 /// However much rounding may have moved two times, they differ if they are further apart than this.
 pub(super) const WIDEST_TIE: f64 = 1e-5;
@@ -42,8 +56,19 @@ const GREATEST_ON_GRID: f64 = 1e5;
 /// A fight at one point, ready to sample or solve.
 pub struct Fight<'r> {
     pub slots: List<SlotId, Slot<'r>>,
-    pub fighters: PerTeam<Fighter<'r>>,
-    /// The output that is taken off the other's hit points, where it has any.
+    pub kinds: List<KindId, Kind<'r>>,
+    /// Each fighter's kind: the attackers in their line-up, and then each wave's defenders.
+    pub fighters: List<FighterId, KindId>,
+    pub attackers: Vec<FighterId>,
+    pub waves: Vec<Vec<FighterId>>,
+    /// Whether targets are picked. If not it is a duel, whose kinds and fighters are each in the order of the teams.
+    pub is_party: bool,
+    pub rules: &'r Rules,
+    /// The endings that the attackers' programs have, in order.
+    pub endings: Vec<EndingId>,
+    /// For each value of a party that is measured and is a sum: what each who stands adds to it.
+    sums: Vec<(FightValue, List<KindId, Option<Summand>>)>,
+    /// The output that is taken off a target's hit points, where it has any.
     pub damage: Option<OutputId>,
     pub first: TieBreak,
     /// No attack starts at this time or later. It may be infinite.
@@ -60,13 +85,18 @@ pub struct Fight<'r> {
     pub place: &'r Place,
 }
 
-/// A value that lasts from one attack to the next: some `state`, or hit points.
+/// A value that lasts from one attack to the next: some `state`, or hit points. Each fighter has its own of each of its
+/// team's.
 pub struct Slot<'r> {
+    /// `None` for `context` state, which all share.
+    pub owner: Option<Team>,
+    /// The other team's slot for the same thing.
+    pub mirror: Option<SlotId>,
     /// As the scenario would name it, such as `defender.hp`.
     pub name: String,
     /// The scenario's stat, if it is one.
     pub stat: Option<StatId>,
-    /// The value as the fight begins.
+    /// The value as the fight begins; in a party, for one of the [kinds](Kind::firsts).
     pub first: Value,
     /// Bounds on the value whenever an attack starts.
     pub range: Range,
@@ -82,49 +112,14 @@ pub struct Slot<'r> {
     pub place: &'r Place,
 }
 
-/// One fighter's attack, its timing, and when it is down.
-pub struct Fighter<'r> {
-    /// The attack, or `None` with no strikes. It yields the rules' outputs, then a value for each of
-    /// `changes`.
-    pub attack: Option<Program<'r>>,
-    /// The slots that the attack may assign.
-    pub changes: Vec<SlotId>,
-    /// The slot of its hit points, which is a float if they or the damage are.
-    pub hp: Option<SlotId>,
-    pub down: Down<'r>,
-    /// The time of its first attack; never negative.
-    pub start: f64,
-    pub every: Delay<'r>,
-    /// The most attacks that it makes.
-    pub strikes: u64,
-}
-
-/// When a fighter is out of the fight.
-pub enum Down<'r> {
-    Never,
-    /// Down once the slot holds this value or less.
-    AtMost(SlotId, Value),
-    /// Down once this program yields true. It does not roll, and may load slots and the clock.
-    When(Program<'r>),
-}
-
-/// The time from one of a fighter's attacks to its next.
-pub enum Delay<'r> {
-    /// A constant delay, never negative.
-    Fixed(f64),
-    /// A program that yields the delay as a float, and fails on a negative one. It does not roll. It may load the
-    /// slots as the attack left them, the clock, and that attack's outputs and outcome.
-    Varying(Program<'r>),
-}
-
-/// Who strikes when both are due.
+/// Which side goes first when both have fighters due.
 #[derive(Clone, Copy, PartialEq)]
 pub enum TieBreak {
     Always(Team),
     /// A coin says who, tossed once a fight.
     Random,
-    /// Both read the slots from before either. Then their changes are [merged](Slot::merged), both damages
-    /// are taken off, and only then is anything checked. Of the two times, the later is the fight's last.
+    /// Each side plays those who are due, once each, on its own copy of the slots from before. The copies are then
+    /// [merged](Slot::merged), and who is down is judged. Of their times, the latest is the fight's last.
     Together,
 }
 
@@ -140,72 +135,93 @@ pub enum Load {
     Outcome,
     /// The number of the `ActionId` of the attack just made; if its turn ended before the choice, one past the last.
     Action,
-    /// A figure of the fight, once it has ended.
+    /// A figure of the fight, once it has ended. A rest may load `Cleared`.
     Ended(FightValue),
+    /// A stat in which the candidates differ, from the target's [`Kind::as_target`].
+    Target(StatId),
+    /// The target's [`Kind::heals_to`].
+    Ceiling,
+    /// Whether the target is the fighter whose turn it is.
+    IsSelf,
+    /// One of a [`Move`]'s `counts`, or of its `once`.
+    Variable(Variable),
 }
 
-/// A value that is recorded of each fight as it ends.
-pub enum Measure<'r> {
-    Value(FightValue),
-    /// The duration if this fighter is down at the end, and else [`NEVER_DOWN`].
-    DownAt(Team),
-    /// A program that yields one number or truth, does not roll, and loads only [`Load::Ended`].
-    Formula(Program<'r>),
+/// How many outputs an attack yields. With actions each comes a second time, as 0 in a turn that gives no `result`, and
+/// then come the hit points that it has restored.
+pub fn outputs_yielded(rules: &Rules) -> usize {
+    if rules.actions.is_empty() { rules.outputs.len() } else { 2 * rules.outputs.len() + 1 }
 }
 
-/// How often a fighter took one action, and the damage that it dealt by it.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct ActionUse {
-    pub uses: f64,
-    pub damage: f64,
-}
-
-/// Each fighter's use of each action. A list is empty until its fighter has acted, or if the rules have no actions.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct ActionUses(pub PerTeam<List<ActionId, ActionUse>>);
-
-impl ActionUses {
-    /// Adds `weight` times a fighter's `uses`.
-    pub fn add(&mut self, team: Team, uses: &Slice<ActionId, ActionUse>, weight: f64) {
-        let sums = &mut self.0[team];
-        sums.resize(sums.len().max(uses.len()), ActionUse::default());
-        for (sum, more) in sums.iter_mut().zip(uses) {
-            sum.uses += more.uses * weight;
-            sum.damage += more.damage * weight;
-        }
+impl<'r> Fight<'r> {
+    /// One side of a duel.
+    #[inline]
+    pub fn duellist(&self, team: Team) -> &Kind<'r> {
+        &self.kinds.raw[team.position()]
     }
 
-    /// Adds `weight` times the `other`.
-    pub fn add_all(&mut self, other: &Self, weight: f64) {
-        Team::BOTH.into_iter().for_each(|team| self.add(team, &other.0[team], weight));
+    #[inline]
+    pub fn kind_of(&self, fighter: FighterId) -> &Kind<'r> {
+        &self.kinds[self.fighters[fighter]]
     }
 
-    pub fn scaled(&self, factor: f64) -> Self {
-        let mut scaled = Self::default();
-        scaled.add_all(self, factor);
-        scaled
+    /// The `team`'s fighters in one wave, in their line-up.
+    #[inline]
+    pub fn side(&self, team: Team, wave: usize) -> &[FighterId] {
+        if team == Team::Attacker { &self.attackers } else { &self.waves[wave] }
     }
-}
 
-/// How many outputs an attack yields. With actions, each comes a second time, as 0 in a turn that gives no `result`.
-pub(crate) fn outputs_yielded(rules: &Rules) -> usize {
-    rules.outputs.len() * if rules.actions.is_empty() { 1 } else { 2 }
-}
+    /// The slot in which a fighter of the `team` keeps what `slot` stands for.
+    #[inline]
+    pub fn slot_for(&self, team: Team, slot: SlotId) -> SlotId {
+        let Slot { owner, mirror, .. } = self.slots[slot];
+        mirror.filter(|_| owner != Some(team)).unwrap_or(slot)
+    }
 
-/// What [`Measure::DownAt`] gives for a fighter who is still standing.
-pub const NEVER_DOWN: f64 = -1.0;
+    /// The ending of an opening or a setup after which the turn goes on.
+    pub fn goes_on(&self) -> Option<EndingId> {
+        self.rules.tactics.as_ref().map(|tactics| tactics.goes_on)
+    }
 
-impl Fight<'_> {
+    /// The position among an attack's yields of the hit points that it has restored, if the rules have actions.
+    pub fn healed(&self) -> Option<usize> {
+        (!self.rules.actions.is_empty()).then(|| outputs_yielded(self.rules) - 1)
+    }
+
+    /// Whether a fighter who is down may stand again.
+    pub fn may_revive(&self) -> bool {
+        self.kinds.iter().flat_map(|kind| &kind.turn.moves).any(|one| one.reach == Reach::Fallen)
+    }
+
+    /// Each program of the `team`'s that may change a slot.
+    pub fn attacks_of(&self, team: Team) -> impl Iterator<Item = &Program<'r>> {
+        let kinds = self.kinds.iter().filter(move |kind| kind.team == team);
+        kinds.flat_map(|kind| kind.turn.attacks().map(|(attack, _)| &attack.program))
+    }
+
+    /// Bounds on one of the yields of any of the attackers' attacks; `None` if they make none.
+    pub fn output_range(&self, output: OutputId) -> Option<Range> {
+        self.attacks_of(Team::Attacker).map(|attack| attack.yields[usize::from(output)]).reduce(Range::union)
+    }
+
+    /// Whether the attackers' attacks that give a `result` may be more or fewer than their strikes.
+    pub fn counts_results(&self) -> bool {
+        self.is_party || self.endings.iter().any(|&ending| self.rules.endings[ending].outcome.is_none())
+    }
+
     /// Whether the fight may end in `outcome`. It is false only where the terms rule that out.
     pub fn may_end_in(&self, outcome: FightOutcome) -> bool {
-        let may_fall = |team: Team| match self.fighters[team].down {
+        if self.is_party {
+            return true;
+        }
+        let may_fall = |team: Team| match self.duellist(team).down {
             Down::Never => false,
             Down::AtMost(slot, most) => self.slots[slot].reach.low.order(most).is_le(),
             Down::When(_) => true,
         };
-        let falls_only_to_a_blow = |team: Team| match self.fighters[team].down {
+        let falls_only_to_a_blow = |team: Team| match self.duellist(team).down {
             Down::AtMost(slot, most) => {
-                self.slots[slot].first.order(most).is_gt() && !self.fighters[team].changes.contains(&slot)
+                self.slots[slot].first.order(most).is_gt() && !self.duellist(team).changes().contains(&slot)
             }
             Down::Never | Down::When(_) => false,
         };
@@ -223,7 +239,7 @@ impl Fight<'_> {
 
     /// Whether the fight has a `damage` output, and its bounds show that no attack does any.
     pub fn is_harmless(&self) -> bool {
-        let mut attacks = self.fighters.0.iter().flat_map(|fighter| &fighter.attack);
+        let mut attacks = Team::BOTH.into_iter().flat_map(|team| self.attacks_of(team));
         self.damage.is_some_and(|damage| {
             attacks.all(|attack| attack.yields[usize::from(damage)].high.float() <= 0.0)
         })
@@ -258,20 +274,6 @@ impl Fight<'_> {
         let rounding = 2.0 / GRID_STEPS + self.drift * time;
         // Unlike `min`, this is one vector instruction. An infinite time without drift gives NaN, and so the widest.
         if rounding < WIDEST_TIE { rounding } else { WIDEST_TIE }
-    }
-}
-
-impl Measure<'_> {
-    /// The figures of an ended fight that this measure needs.
-    pub fn reads(&self) -> Vec<FightValue> {
-        match self {
-            Self::Value(value) => vec![*value],
-            Self::DownAt(_) => vec![FightValue::Outcome, FightValue::Duration],
-            Self::Formula(program) => program
-                .loads()
-                .filter_map(|(_, load)| if let Load::Ended(value) = load { Some(value) } else { None })
-                .collect(),
-        }
     }
 }
 

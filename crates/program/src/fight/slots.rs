@@ -1,21 +1,15 @@
-//! Finds what a fight keeps between attacks, and the values that each slot can come to: abstract interpretation over
-//! intervals, with widening to a fixed point and then one step of narrowing.
-//!
-//! The analysis starts from the first values, and widens a slot only once an attack moves it. So state that nothing
-//! changes at this point stays a constant, and hit points that only fall keep narrow lanes.
+//! Finds what a fight keeps between attacks, and gives each program its view of that.
 
-use hitcurve_base::error::{Error, Result};
-use hitcurve_base::index::List;
-use hitcurve_base::limits::STATE_WORDS;
+use hitcurve_base::error::Result;
+use hitcurve_base::index::{List, Slice};
 use hitcurve_base::source::Place;
 use hitcurve_data::value::{Type, Value};
-use hitcurve_rules::ops::Binary;
-use hitcurve_rules::range::{Forecast, Range};
+use hitcurve_rules::range::Range;
 use hitcurve_rules::{OutputId, Rules, StatId};
 
-use super::terms::{HitPoints, RoleViews, Term, Terms};
-use super::{Domain, Load, PerTeam, SlotId, Team, TieBreak, snap_to_grid};
-use crate::specialise::{Attack, FightContext, LoopInput, OwnDown, specialise_attack};
+use super::terms::{HitPoints, RoleViews, Terms};
+use super::{Cast, Domain, KindId, Load, PerTeam, SlotId, Team, snap_to_grid};
+use crate::specialise::{FightContext, LoopInput};
 
 /// Int hit points without bounds may heal up to this, or to [`GREATEST_HP`] if they start above it.
 const USUAL_MOST: i64 = 1_000_000_000;
@@ -26,16 +20,16 @@ const LATEST_CLOCK: f64 = 1e15;
 /// A [`Slot`](super::Slot) whose ranges are not yet known.
 pub(super) struct SlotDraft<'r> {
     pub name: String,
+    pub owner: Option<Team>,
     pub stat: Option<StatId>,
     pub ty: Type,
-    pub first: Value,
+    /// The first value for each kind that has the slot.
+    pub firsts: Vec<(KindId, Value)>,
     pub bounds: Range,
     /// The bounds as the rules see them, which may see hit points rounded up.
     pub stated: Range,
-    /// The most hit points at which their fighter is down, if the slot holds hit points.
+    /// The most hit points at which any of their fighters is sure to be down, if the slot holds hit points.
     pub down_at: Option<Value>,
-    /// The most that healing leaves, if the slot holds hit points.
-    pub most: Option<Value>,
     pub place: &'r Place,
 }
 
@@ -45,144 +39,178 @@ pub(super) type Domains = List<SlotId, Domain>;
 pub(super) struct SlotAnalysis<'r, 'a> {
     pub rules: &'r Rules,
     pub terms: &'r Terms,
-    pub views: &'a RoleViews<'a>,
-    pub limit: f64,
+    pub cast: &'a Cast,
+    pub views: &'a Slice<KindId, RoleViews<'a>>,
+    /// The point's own values.
+    values: &'a Slice<StatId, Value>,
+    limit: f64,
     pub drafts: List<SlotId, SlotDraft<'r>>,
     pub hp: PerTeam<Option<SlotId>>,
-}
-
-/// Both attacks as specialised for some domains of the slots, and the domains that they lead to.
-pub(super) struct Fixpoint<'r> {
-    pub attacks: PerTeam<Option<Attack<'r>>>,
-    /// Each slot's domain as an attack starts.
-    pub before: Domains,
-    /// Each slot's domain as an attack ends.
-    pub after: Domains,
+    /// Each kind's `max_hp`, in the type of its slot.
+    max_hp: List<KindId, Option<Value>>,
 }
 
 impl<'r, 'a> SlotAnalysis<'r, 'a> {
-    pub fn new(rules: &'r Rules, terms: &'r Terms, views: &'a RoleViews<'a>, limit: f64) -> Result<Self> {
-        let mut slots = Self { rules, terms, views, limit, drafts: List::new(), hp: PerTeam::default() };
+    pub fn new(
+        rules: &'r Rules,
+        terms: &'r Terms,
+        (cast, views): (&'a Cast, &'a Slice<KindId, RoleViews<'a>>),
+        values: &'a Slice<StatId, Value>,
+        limit: f64,
+    ) -> Result<Self> {
+        let (drafts, hp, max_hp) = Default::default();
+        let mut analysis = Self { rules, terms, cast, views, values, limit, drafts, hp, max_hp };
         for (stat, ..) in rules.state_inputs() {
-            slots.drafts.push(slots.of_stat(stat));
+            analysis.drafts.push(analysis.of_stat(stat));
         }
         for team in Team::BOTH {
-            slots.hp[team] = terms.hp[team].as_ref().map(|hp| slots.add_hit_points(team, hp)).transpose()?;
+            analysis.hp[team] =
+                terms.hp[team].as_ref().map(|hp| analysis.add_hit_points(team, hp)).transpose()?;
         }
-        Ok(slots)
+        let slots = || analysis.hp.0.into_iter().flatten();
+        let has_float_damage = terms.damage.is_some_and(|damage| rules.outputs[damage].ty == Type::Float);
+        // An action on an ally takes one team's hit points for the other's.
+        let is_shared_float =
+            rules.has_action_on_allies() && slots().any(|slot| analysis.drafts[slot].ty == Type::Float);
+        for slot in slots() {
+            analysis.drafts[slot].settle_as_hit_points(has_float_damage || is_shared_float)?;
+        }
+        analysis.max_hp = cast.kinds.keys().map(|kind| analysis.max_hp_of(kind)).collect::<Result<_>>()?;
+        Ok(analysis)
+    }
+
+    /// The kinds of the `team`, or all for `None`.
+    pub fn kinds(&self, team: Option<Team>) -> impl Iterator<Item = KindId> + use<'a> {
+        let cast = self.cast;
+        cast.kinds.keys().filter(move |&kind| team.is_none_or(|team| cast.kinds[kind].team == team))
     }
 
     fn of_stat(&self, stat: StatId) -> SlotDraft<'r> {
         let input = &self.rules.inputs[stat];
-        let first = self.views.of(None)[stat];
-        let bounds = input.bounds.unwrap_or(Range::widest_like(first));
+        let owner = Team::of_stat(&input.name).map(|(team, _)| team);
+        let bounds = input.bounds.unwrap_or(Range::widest_like(self.values[stat]));
+        let first = |kind: KindId| {
+            (kind, if owner.is_some() { self.cast.kinds[kind].values[stat] } else { self.values[stat] })
+        };
         SlotDraft {
             name: input.name.clone(),
+            owner,
             stat: Some(stat),
             ty: input.ty.clone(),
-            first,
+            firsts: self.kinds(owner).map(first).collect(),
             bounds,
             stated: bounds,
             down_at: None,
-            most: None,
             place: &input.place,
         }
     }
 
     fn add_hit_points(&mut self, team: Team, hp: &'r HitPoints) -> Result<SlotId> {
-        let slot = match hp {
-            HitPoints::Stat(stat) => match self.drafts.position(|draft| draft.stat == Some(*stat)) {
-                Some(state) => state,
-                None => self.drafts.push_and_get_key(self.of_stat(*stat)),
-            },
-            HitPoints::Number(term) => {
-                let first = self.views.evaluate(term)?;
-                let is_whole = first.float().fract() == 0.0 && first.float().abs() < GREATEST_HP as f64;
-                let first = if is_whole { Value::Int(first.int()) } else { Value::Float(first.float()) };
-                self.drafts.push_and_get_key(SlotDraft {
-                    name: format!("{}'s hit points", team.name()),
-                    stat: None,
-                    ty: if is_whole { Type::Int } else { Type::Float },
-                    first,
-                    bounds: Range::widest_like(first),
-                    stated: Range::widest_like(first),
-                    down_at: None,
-                    most: None,
-                    place: &term.formula.place,
-                })
+        let term = match hp {
+            HitPoints::Stat(stat) => {
+                let state = self.drafts.position(|draft| draft.stat == Some(*stat));
+                return Ok(state.unwrap_or_else(|| self.drafts.push_and_get_key(self.of_stat(*stat))));
             }
+            HitPoints::Number(term) => term,
         };
-        let draft = &mut self.drafts[slot];
-        if draft.ty == Type::Int {
-            let is_usual = draft.first.int().abs() <= USUAL_MOST && draft.bounds == Range::ANY_INT;
-            draft.bounds =
-                draft.bounds.within(Range::around_zero(if is_usual { USUAL_MOST } else { GREATEST_HP }));
-            draft.stated = draft.bounds;
-            if !draft.bounds.contains(draft.first) {
-                return Err(draft
-                    .place
-                    .error("these hit points are too many for an int")
-                    .help("make them a float"));
-            }
+        let first = |kind: KindId| Ok((kind, self.views[kind].evaluate(term)?));
+        let mut firsts: Vec<(KindId, Value)> = self.kinds(Some(team)).map(first).collect::<Result<_>>()?;
+        let is_whole = firsts
+            .iter()
+            .all(|(_, first)| first.float().fract() == 0.0 && first.float().abs() < GREATEST_HP as f64);
+        for (_, first) in &mut firsts {
+            *first = if is_whole { Value::Int(first.int()) } else { Value::Float(first.float()) };
         }
-        if draft.ty == Type::Float
-            || self.terms.damage.is_some_and(|damage| self.rules.outputs[damage].ty == Type::Float)
-        {
-            let [first, mut low, high] = [draft.first, draft.bounds.low, draft.bounds.high]
-                .map(|value| Value::Float(snap_to_grid(value.float())));
-            if draft.ty == Type::Int {
-                // Whatever rounds up to the bound is within it.
-                low = low.min(Value::Float((low.float() - 1.0).next_up()));
-            }
-            draft.ty = Type::Float;
-            draft.first = first;
-            draft.bounds = Range { low, high };
-        }
-        if let Some(term) = &self.terms.max_hp[team] {
-            let most =
-                self.views.evaluate(term)?.float().clamp(draft.bounds.low.float(), draft.bounds.high.float());
-            draft.most = Some(if draft.ty == Type::Int {
-                Value::Int(most as i64)
-            } else {
-                Value::Float(snap_to_grid(most))
-            });
-        }
-        Ok(slot)
+        let bounds = Range::widest_like(firsts[0].1);
+        Ok(self.drafts.push_and_get_key(SlotDraft {
+            name: format!("{}'s hit points", team.name()),
+            owner: Some(team),
+            stat: None,
+            ty: if is_whole { Type::Int } else { Type::Float },
+            firsts,
+            bounds,
+            stated: bounds,
+            down_at: None,
+            place: &term.formula.place,
+        }))
     }
 
-    /// The slots and the clock, under the names that a program with this `view` has for them.
-    pub fn loop_inputs(&self, domains: &Domains, view: Option<Team>) -> Vec<LoopInput> {
+    fn max_hp_of(&self, kind: KindId) -> Result<Option<Value>> {
+        let team = self.cast.kinds[kind].team;
+        let Some((term, slot)) = self.terms.max_hp[team].as_ref().zip(self.hp[team]) else { return Ok(None) };
+        let SlotDraft { bounds, ty, .. } = &self.drafts[slot];
+        let most = self.views[kind].evaluate(term)?.float().clamp(bounds.low.float(), bounds.high.float());
+        Ok(Some(if *ty == Type::Int { Value::Int(most as i64) } else { Value::Float(snap_to_grid(most)) }))
+    }
+
+    /// The most that a kind's own side heals it to.
+    pub fn heals_to(&self, kind: KindId) -> Value {
+        let first = self.hp[self.cast.kinds[kind].team].map(|slot| self.drafts[slot].first_of(kind));
+        self.max_hp[kind].or(first).unwrap_or(Value::Int(0))
+    }
+
+    /// The other team's slot for the same thing.
+    pub fn mirror(&self, slot: SlotId) -> Option<SlotId> {
+        let draft = &self.drafts[slot];
+        let mirror = draft.stat.and_then(|stat| self.rules.inputs[stat].mirror);
+        let by_stat = mirror.and_then(|mirror| self.drafts.position(|other| other.stat == Some(mirror)));
+        let owner = draft.owner?;
+        by_stat.or(self.hp[owner.other()].filter(|_| self.hp[owner] == Some(slot)))
+    }
+
+    /// The slots and the clock, under the names that a program of the `kind` with this `view` has for them.
+    pub fn loop_inputs(&self, domains: &Domains, kind: KindId, view: Option<Team>) -> Vec<LoopInput> {
         let as_seen = |stat: StatId| match view {
             Some(Team::Defender) => self.rules.inputs[stat].mirror.unwrap_or(stat),
             Some(Team::Attacker) | None => stat,
         };
+        let own = self.cast.kinds[kind].team;
+        let holders = [(own, kind), (own.other(), self.cast.first_kind(own.other()))];
         let slots = domains.iter_enumerated().map(|(slot, domain)| LoopInput {
             load: Load::Slot(slot),
             domain: domain.clone(),
             stat: self.drafts[slot].stat.map(as_seen),
-            most: self.drafts[slot].most,
+            most: holders
+                .into_iter()
+                .filter(|&(team, _)| self.hp[team] == Some(slot))
+                .find_map(|(_, kind)| self.max_hp[kind]),
         });
-        let times = Range { low: Value::Float(0.0), high: Value::Float(self.limit.clamp(0.0, LATEST_CLOCK)) };
-        let clock = self.terms.clock.map(|stat| LoopInput {
-            load: Load::Clock,
-            domain: times.into(),
-            stat: Some(stat),
-            most: None,
-        });
+        let latest = (self.limit * self.cast.waves.len() as f64).clamp(0.0, LATEST_CLOCK);
+        let times = Range { low: Value::Float(0.0), high: Value::Float(latest) };
+        let clock = self
+            .terms
+            .clock
+            .map(|stat| LoopInput { stat: Some(stat), ..LoopInput::unnamed(Load::Clock, times.into()) });
         slots.chain(clock).collect()
     }
 
-    pub fn context<'b>(&'b self, loop_inputs: &'b [LoopInput], view: Option<Team>) -> FightContext<'b> {
-        let hp = |team: Team| self.hp[team];
-        let with_most =
-            |slot: SlotId| (Load::Slot(slot), self.drafts[slot].most.unwrap_or(self.drafts[slot].first));
+    /// What a program of the `kind` with this `view` is specialised with.
+    pub fn context<'b>(
+        &'b self,
+        loop_inputs: &'b [LoopInput],
+        kind: KindId,
+        view: Option<Team>,
+    ) -> FightContext<'b> {
+        let hp = |team: Team| self.hp[team].map(Load::Slot);
         FightContext {
-            inputs: self.views.of(view),
-            loop_inputs,
+            inputs: self.views[kind].of(view),
             is_swapped: view == Some(Team::Defender),
-            damage: self.damage(),
-            foe_hp: view.map(Team::other).and_then(hp).map(Load::Slot),
-            own_hp: view.and_then(hp).map(with_most),
+            target_hp: view.map(Team::other).and_then(hp),
+            own_hp: view.and_then(hp).map(|hp| (hp, self.heals_to(kind))),
+            ..self.context_of_scenario(loop_inputs)
+        }
+    }
+
+    /// What a formula that is no fighter's is specialised with.
+    pub fn context_of_scenario<'b>(&'b self, loop_inputs: &'b [LoopInput]) -> FightContext<'b> {
+        let damage = self.damage();
+        FightContext {
+            inputs: self.values,
+            loop_inputs,
+            is_swapped: false,
+            damage,
+            target_hp: None,
+            own_hp: None,
         }
     }
 
@@ -190,105 +218,56 @@ impl<'r, 'a> SlotAnalysis<'r, 'a> {
     pub fn damage(&self) -> Option<OutputId> {
         self.terms.damage.or(self.rules.usual_damage())
     }
-
-    pub fn initial_domains(&self) -> Domains {
-        self.drafts.iter().map(|draft| Domain::only(draft.first, &draft.ty)).collect()
-    }
-
-    /// Specialises the attacks again and again, until the domains cover all that the attacks can leave.
-    pub fn fixpoint(&self, strikes: PerTeam<u64>) -> Result<Fixpoint<'r>> {
-        let mut current = self.attacks_from(self.initial_domains(), strikes)?;
-        loop {
-            let reached = self.standing(&current.after);
-            let widened = current.before.iter().zip(&reached).zip(&self.drafts);
-            let widened: Domains = widened
-                .map(|((before, reached), draft)| before.widened(reached, draft.while_standing()))
-                .collect();
-            for (domain, draft) in
-                widened.iter().zip(&self.drafts).filter(|(_, draft)| draft.ty.choices().is_empty())
-            {
-                STATE_WORDS.check(domain.words.len()).map_err(|error| error.at(draft.place))?;
-            }
-            if widened != current.before {
-                current = self.attacks_from(widened, strikes)?;
-                continue;
-            }
-            // Widening overshoots what the rules cap by themselves, as with `min(stacks + 1, 5)`.
-            return if reached == current.before { Ok(current) } else { self.attacks_from(reached, strikes) };
-        }
-    }
-
-    /// The attacks that start from `before`, and where they lead.
-    fn attacks_from(&self, before: Domains, strikes: PerTeam<u64>) -> Result<Fixpoint<'r>> {
-        let of_fighter = |team: Team| {
-            if strikes[team] == 0 {
-                return Ok(None);
-            }
-            let loop_inputs = self.loop_inputs(&before, Some(team));
-            let down = self.terms.down[team].as_ref().filter(|_| !self.rules.actions.is_empty());
-            let of_down = down.map(|down| self.loop_inputs(&before, down.view)).unwrap_or_default();
-            let own_down = down
-                .map(|Term { formula, view }| OwnDown { formula, context: self.context(&of_down, *view) });
-            specialise_attack(self.rules, self.context(&loop_inputs, Some(team)), own_down).map(Some)
-        };
-        let attacks = PerTeam::try_each::<Error>(of_fighter)?;
-        let after =
-            before.iter_enumerated().map(|(slot, before)| self.after(slot, before, &attacks)).collect();
-        Ok(Fixpoint { attacks, before, after })
-    }
-
-    /// The domain of `slot` after an attack. It takes in the first value, but not the values that an attack leaves
-    /// alone, which came by another.
-    fn after(&self, slot: SlotId, before: &Domain, attacks: &PerTeam<Option<Attack<'_>>>) -> Domain {
-        let draft = &self.drafts[slot];
-        let changed = PerTeam::each(|team| {
-            let changes = &attacks[team].as_ref()?.changes;
-            changes.iter().find(|(load, _)| *load == Load::Slot(slot)).map(|(_, domain)| domain)
-        });
-        let mut after = changed
-            .0
-            .iter()
-            .flatten()
-            .fold(Domain::only(draft.first, &draft.ty), |all, more| all.union(more));
-        let arithmetic = |op: Binary, a: Range, b: Range| Forecast::binary(op, a, b).range;
-        if let ([Some(one), Some(other)], TieBreak::Together, true) =
-            (changed.0, self.terms.first, draft.ty.is_number())
-        {
-            let both =
-                arithmetic(Binary::Subtract, arithmetic(Binary::Add, one.range, other.range), before.range);
-            after.range = after.range.union(both);
-        }
-        for team in Team::BOTH.into_iter().filter(|&team| self.hp[team] == Some(slot)) {
-            let (Some(attack), Some(damage)) = (&attacks[team.other()], self.terms.damage) else {
-                continue;
-            };
-            let damage = attack.program.yields[usize::from(damage)];
-            let damage =
-                if draft.ty == Type::Float { damage.map(|end| Value::Float(end.float())) } else { damage };
-            after.range =
-                after.range.union(arithmetic(Binary::Subtract, after.range.union(before.range), damage));
-        }
-        if draft.ty == Type::Float {
-            after.range = after.range.union(after.range.map(|end| Value::Float(snap_to_grid(end.float()))));
-        }
-        after
-    }
-
-    /// What is left of `after` for a fight that goes on.
-    fn standing(&self, after: &Domains) -> Domains {
-        let standing = |(after, draft): (&Domain, &SlotDraft<'_>)| Domain {
-            range: after.range.within(draft.while_standing()),
-            words: after.words.clone(),
-        };
-        after.iter().zip(&self.drafts).map(standing).collect()
-    }
 }
 
 impl SlotDraft<'_> {
-    /// The slot's bounds while its fighter is not down. They hold the first value, even if the fighter starts down.
-    fn while_standing(&self) -> Range {
+    /// A first value, which gives the slot's type.
+    pub fn first(&self) -> Value {
+        self.firsts[0].1
+    }
+
+    pub fn first_of(&self, kind: KindId) -> Value {
+        self.firsts.iter().find(|(its, _)| *its == kind).map_or(self.first(), |&(_, first)| first)
+    }
+
+    pub fn initial_domain(&self) -> Domain {
+        let domains = self.firsts.iter().map(|&(_, first)| Domain::only(first, &self.ty));
+        domains.reduce(|all, more| all.union(&more)).expect("each team has a kind")
+    }
+
+    /// Gives hit points their bounds, and makes them a float if they are one or `takes_floats`.
+    fn settle_as_hit_points(&mut self, takes_floats: bool) -> Result<()> {
+        let firsts = self.initial_domain().range;
+        if self.ty == Type::Int {
+            let is_usual = firsts.magnitude() <= USUAL_MOST as u64 && self.bounds == Range::ANY_INT;
+            self.bounds =
+                self.bounds.within(Range::around_zero(if is_usual { USUAL_MOST } else { GREATEST_HP }));
+            self.stated = self.bounds;
+            if self.bounds.union(firsts) != self.bounds {
+                return Err(self
+                    .place
+                    .error("these hit points are too many for an int")
+                    .help("make them a float"));
+            }
+        }
+        if self.ty == Type::Float || takes_floats {
+            let on_grid = |value: Value| Value::Float(snap_to_grid(value.float()));
+            let Range { mut low, high } = self.bounds.map(on_grid);
+            if self.ty == Type::Int {
+                // Whatever rounds up to the bound is within it.
+                low = low.min(Value::Float((low.float() - 1.0).next_up()));
+            }
+            self.ty = Type::Float;
+            self.firsts.iter_mut().for_each(|(_, first)| *first = on_grid(*first));
+            self.bounds = Range { low, high };
+        }
+        Ok(())
+    }
+
+    /// The slot's bounds while its fighter is not down. They hold the first values, even if a fighter starts down.
+    pub fn while_standing(&self) -> Range {
         let least =
             self.down_at.map_or(self.bounds.low, |down| down.with_rank(down.rank().saturating_add(1)));
-        Range { low: self.bounds.low.max(least).min(self.first), high: self.bounds.high }
+        Range { low: self.bounds.low.max(least).min(self.initial_domain().range.low), high: self.bounds.high }
     }
 }

@@ -27,9 +27,36 @@ pub struct Terms {
     pub clock: Option<StatId>,
     /// For each side's attacks: a `context` input, and the stat that has its value.
     pub context: PerTeam<Vec<(StatId, StatId)>>,
+    /// `None` for a duel.
+    pub party: Option<PartyTerms>,
     pub measures: Vec<MeasureRequest>,
     pub averaged: Vec<OutputId>,
     pub place: Place,
+}
+
+/// The settings that only a fight of parties has. None of the terms then reads the other side's stats.
+#[derive(Clone)]
+pub struct PartyTerms {
+    /// The stat that holds a fighter's `target`.
+    pub target: PerTeam<StatId>,
+    /// Rolls a fighter's `repeat`.
+    pub repeat: PerTeam<Term>,
+    pub initiative: PerTeam<Option<Term>>,
+    /// What a rest sets: some state of the attackers' or shared, or for `None` their hit points.
+    pub rest: Vec<(Option<StatId>, Formula)>,
+    /// The fighters' stats that a measure reads by `end(…)`.
+    pub summed: Vec<SummedStat>,
+}
+
+/// A stat of a side, or of one of its members, as the sum over those who stand.
+#[derive(Clone)]
+pub struct SummedStat {
+    pub stat: StatId,
+    pub team: Team,
+    /// `None` for the whole side.
+    pub member: Option<usize>,
+    /// The side's stat that holds each fighter's value; `None` to count them.
+    pub shared: Option<StatId>,
 }
 
 /// Where a side's hit points come from.
@@ -71,6 +98,7 @@ impl Terms {
             first: TieBreak::Always(Team::Attacker),
             clock: None,
             context: PerTeam::default(),
+            party: None,
             measures: Vec::new(),
             averaged: Vec::new(),
             place: place.clone(),

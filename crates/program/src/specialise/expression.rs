@@ -60,7 +60,11 @@ impl<'r> Specialiser<'r, '_> {
         self.evaluations += 1;
         match expr {
             Expr::Constant(_) | Expr::Variable(_) | Expr::Stat(_) | Expr::Binary(..) => self.expr(expr),
-            Expr::Start(stat) => Ok(Operand::Known(self.inputs[*stat])),
+            Expr::Start(stat) => Ok(self
+                .turn
+                .as_ref()
+                .and_then(|turn| turn.at_start(*stat))
+                .unwrap_or(Operand::Known(self.inputs[*stat]))),
             Expr::Trial(value) if self.turn.is_some() => self.loaded_of_trial(*value),
             Expr::Trial(value) => Ok(self.of_ended_trial(*value)),
             Expr::IsFelled => self.is_felled(),

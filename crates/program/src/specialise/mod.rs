@@ -4,7 +4,9 @@
 mod branch;
 mod dice;
 mod expression;
+mod fight_formula;
 mod fold;
+mod healing;
 mod list;
 mod memory;
 mod pool;
@@ -29,8 +31,9 @@ use super::{Derived, Node, Operand, Program, Step, StepId, failure, simplify};
 use pool::{PoolMode, pooled_form, with_pools};
 use turn::TurnContext;
 
+pub(super) use fight_formula::{Purpose, specialise_formula, specialise_value};
 pub use memory::CallMemory;
-pub(super) use turn::{Attack, FightContext, LoopInput, OwnDown, specialise_attack, specialise_formula};
+pub(super) use turn::{FightContext, LoopInput, OwnDown, Part, specialise_attack};
 
 /// One value on the way to a result, for `explain`.
 pub struct TracedAssignment<'r> {
@@ -188,8 +191,9 @@ struct Specialiser<'r, 'a> {
     memory: Option<&'a CallMemory>,
     /// What the fight's loop provides; `None` outside a fight.
     turn: Option<Box<TurnContext<'a>>>,
-    /// In a fight, when the fighter whose turn it is goes down.
-    own_down: Option<OwnDown<'r, 'a>>,
+    part: Option<&'a Part<'r, 'a>>,
+    /// In an action on an ally: whether that is the fighter itself.
+    is_self: Option<Operand>,
     /// Every list made so far. A list's value is its index here.
     lists: Vec<list::RolledList>,
     pools: PoolMode<'r>,
@@ -224,7 +228,8 @@ impl<'r, 'a> Specialiser<'r, 'a> {
             trace: None,
             memory: None,
             turn: None,
-            own_down: None,
+            part: None,
+            is_self: None,
             lists: Vec::new(),
             pools: PoolMode::NoneMet,
             builder: Builder::new(variables, place),

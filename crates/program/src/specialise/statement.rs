@@ -4,6 +4,7 @@ use hitcurve_base::index::filled;
 use hitcurve_base::limits::LOOP_TURNS;
 use hitcurve_base::source::Place;
 use hitcurve_data::value::Value;
+use hitcurve_rules::Reach;
 use hitcurve_rules::ops::Binary;
 use hitcurve_rules::tree::{EndingId, Loop, Statement, Variable};
 
@@ -19,6 +20,9 @@ impl<'r> Specialiser<'r, '_> {
                 Statement::Assign { variable, value, place } => {
                     let value = self.expr(value)?;
                     self.assign(*variable, value, place);
+                    if let Some(is_self) = self.is_self {
+                        self.assign_mirror(*variable, is_self)?;
+                    }
                 }
                 Statement::If { arms, otherwise, assigned } => {
                     self.if_chain(arms, otherwise, assigned, |this, body| this.block(body))?;
@@ -56,24 +60,41 @@ impl<'r> Specialiser<'r, '_> {
         }
     }
 
-    /// Ends a trial. What an action does to the fighter itself is no part of the damage that it yields.
-    fn finish(&mut self, ending: EndingId) -> Flow {
+    /// Where the fighter is its own target, gives the state in `variable` its new value under the other role's name too.
+    fn assign_mirror(&mut self, variable: Variable, is_self: Operand) -> Flow<()> {
+        let mirror = self
+            .rules
+            .state_inputs()
+            .find(|&(.., its)| its == variable)
+            .and_then(|(_, input, _)| input.mirror);
+        let Some(mirror) = mirror.and_then(|mirror| self.rules.inputs[mirror].state) else { return Ok(()) };
+        let [new, old] = [variable, mirror].map(|variable| self.builder.variables[variable]);
+        self.builder.variables[mirror] =
+            self.branch_on(is_self, &|_, is_self| Ok(if is_self { new } else { old }))?;
+        Ok(())
+    }
+
+    /// Ends a trial. What an action does to the fighter's own side is no part of the damage that it yields.
+    pub(super) fn finish(&mut self, ending: EndingId) -> Flow {
         let rules = self.rules;
-        let is_on_self = rules.action_of(ending).is_some_and(|action| rules.actions[action].is_on_self);
+        let reach = rules.action_of(ending).map(|action| rules.actions[action].reach);
         let damage = || self.turn.as_ref().map_or(rules.usual_damage(), |turn| turn.damage());
-        let Some(output) = is_on_self.then(damage).flatten().map(|damage| &rules.outputs[damage]) else {
+        let Some((reach, damage)) =
+            reach.filter(|reach| reach.is_friendly()).and_then(|reach| Some((reach, damage()?)))
+        else {
             return self.finish_with(ending, None);
         };
+        let output = &rules.outputs[damage];
         let none = Operand::Known(output.ty.zero());
         let own_damage = std::mem::replace(&mut self.builder.variables[output.variable], none);
-        let finished = self.finish_with(ending, Some(own_damage));
+        let finished = self.finish_with(ending, Some((reach, own_damage)));
         // The paths that are still to be followed read the same variable.
         self.builder.variables[output.variable] = own_damage;
         finished
     }
 
     #[inline]
-    fn finish_with(&mut self, ending: EndingId, own_damage: Option<Operand>) -> Flow {
+    fn finish_with(&mut self, ending: EndingId, own_damage: Option<(Reach, Operand)>) -> Flow {
         let rules = self.rules;
         for DerivedSoFar { latest, at_ends } in &mut self.derived {
             *at_ends = at_ends.also(*latest);

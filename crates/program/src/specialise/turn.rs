@@ -2,21 +2,19 @@
 
 use std::collections::BTreeSet;
 
-use hitcurve_base::error::{Error, Result};
+use hitcurve_base::error::Result;
 use hitcurve_base::index::{Slice, filled};
-use hitcurve_base::limits::FIGHT_OUTPUT;
-use hitcurve_base::source::Place;
 use hitcurve_data::value::{Type, Value};
 use hitcurve_rules::fight::Role;
 use hitcurve_rules::ops::{Binary, Unary};
 use hitcurve_rules::range::Range;
-use hitcurve_rules::tree::{TrialValue, Variable};
-use hitcurve_rules::{EndingId, Formula, OutputId, Reported, Rules, StatId};
+use hitcurve_rules::tree::{Statement, TrialValue, Variable};
+use hitcurve_rules::{EndingId, Formula, OutputId, Reach, Rules, StatId};
 
 use super::{PoolMode, Specialiser, with_pools};
 use crate::builder::{Flow, NOTHING};
-use crate::fight::{Domain, FightValue, Load, WIDEST_TIE, outputs_yielded};
-use crate::{Operand, Program, Step};
+use crate::fight::{Attack, Domain, FightValue, Load, WIDEST_TIE, outputs_yielded};
+use crate::{Operand, Step};
 
 /// An int that a fight keeps stays within this, so that adding a few of them cannot overflow.
 const MOST_KEPT: i64 = 1 << 58;
@@ -48,8 +46,8 @@ pub(crate) struct FightContext<'a> {
     pub is_swapped: bool,
     /// The output that is damage.
     pub damage: Option<OutputId>,
-    /// The hit points of the foe, which the loop takes the damage off.
-    pub foe_hp: Option<Load>,
+    /// The hit points of the target.
+    pub target_hp: Option<Load>,
     /// The hit points of the fighter whose turn it is, and the most that an action on itself heals them to.
     pub own_hp: Option<(Load, Value)>,
 }
@@ -61,11 +59,11 @@ pub(crate) struct OwnDown<'r, 'a> {
     pub context: FightContext<'a>,
 }
 
-/// One fighter's attack in a fight: its program, and the slots that it changes.
-pub(crate) struct Attack<'r> {
-    pub program: Program<'r>,
-    /// What it yields past the outputs, with the values that each may then have.
-    pub changes: Vec<(Load, Domain)>,
+/// What an attack's program needs beside its statements.
+pub(crate) struct Part<'r, 'a> {
+    /// The variables that it yields after its outputs.
+    pub carried: &'r [Variable],
+    pub own_down: Option<OwnDown<'r, 'a>>,
 }
 
 /// What the specialiser knows of the fight while it makes one of its programs.
@@ -82,7 +80,7 @@ struct LoadedValue {
     seen: Operand,
     /// The rules' variable, if it is state.
     variable: Option<Variable>,
-    /// Whether an attack yields it: it is state, or hit points that the fighter may heal.
+    /// Whether an attack yields it: it is state, or hit points that may be healed.
     is_yielded: bool,
     /// The words that the attack may leave in it.
     words: BTreeSet<i64>,
@@ -91,6 +89,20 @@ struct LoadedValue {
 impl TurnContext<'_> {
     pub fn damage(&self) -> Option<OutputId> {
         self.context.damage
+    }
+
+    /// What the loop gives for `load`, if it provides that.
+    fn provided(&self, load: Load) -> Option<&LoadedValue> {
+        self.context
+            .loop_inputs
+            .iter()
+            .position(|loop_input| loop_input.load == load)
+            .map(|at| &self.loaded_values[at])
+    }
+
+    /// A stat as the fight began, if the candidates differ in it.
+    pub fn at_start(&self, stat: StatId) -> Option<Operand> {
+        self.provided(Load::Target(stat)).map(|value| value.loaded)
     }
 
     /// The stat as it stands, if it changes. Once the fight has ended, only `end(…)` reads it so.
@@ -107,23 +119,24 @@ impl TurnContext<'_> {
         let loop_inputs = self.context.loop_inputs.iter().filter(move |loop_input| loop_input.load == load);
         loop_inputs.flat_map(|loop_input| loop_input.domain.words.iter().copied())
     }
-
-    fn loaded(&self, load: Load) -> Operand {
-        let position = self.context.loop_inputs.iter().position(|loop_input| loop_input.load == load);
-        self.loaded_values[position.expect("a fight provides what its formulas may read")].loaded
-    }
 }
 
-/// Specialises the rules as one attack of a fight. State that no path changes is not yielded.
+/// Specialises the `blocks`, one after another, as an attack of a fight. State that no path changes is not yielded.
 pub(crate) fn specialise_attack<'r: 'a, 'a>(
     rules: &'r Rules,
     context: FightContext<'a>,
-    own_down: Option<OwnDown<'r, 'a>>,
+    blocks: &[&'r Vec<Statement>],
+    part: Part<'r, 'a>,
 ) -> Result<Attack<'r>> {
     let run = |pools| {
         let mut specialiser =
-            Specialiser { pools, own_down, ..Specialiser::of_attack(rules, context.inputs) };
-        let _ = specialiser.load(context, true).and_then(|()| specialiser.block(&rules.body));
+            Specialiser { pools, part: Some(&part), ..Specialiser::of_attack(rules, context.inputs) };
+        let ran = specialiser
+            .load(context, true)
+            .and_then(|()| blocks.iter().try_for_each(|block| specialiser.block(block).map(drop)));
+        if let Some(tactics) = rules.tactics.as_ref().filter(|_| ran.is_ok()) {
+            let _ = specialiser.finish(tactics.goes_on);
+        }
         specialiser
     };
     let mut specialiser = run(PoolMode::NoneMet);
@@ -131,7 +144,7 @@ pub(crate) fn specialise_attack<'r: 'a, 'a>(
     let states: Vec<(&LoopInput, LoadedValue)> =
         context.loop_inputs.iter().zip(loaded_values).filter(|(_, entry)| entry.is_yielded).collect();
 
-    let outputs = outputs_yielded(rules);
+    let outputs = outputs_yielded(rules) + part.carried.len();
     let mut is_changed = vec![false; states.len()];
     for node in &specialiser.builder.nodes {
         let Step::Finish { yields, .. } = &node.step else { continue };
@@ -158,47 +171,28 @@ pub(crate) fn specialise_attack<'r: 'a, 'a>(
         });
     }
     if program.endings.is_empty() {
+        let zeros = rules.outputs.iter().chain(&rules.outputs).map(|output| output.ty.zero());
         program.yields =
-            rules.outputs.iter().cycle().take(outputs).map(|output| Range::only(output.ty.zero())).collect();
+            zeros.chain(std::iter::repeat(Value::Int(0))).take(outputs).map(Range::only).collect();
     }
     let changed = states.into_iter().zip(is_changed).filter(|(_, is_changed)| *is_changed);
-    let changes = changed.zip(&program.yields[outputs..]);
-    let changes = changes
-        .map(|(((loop_input, entry), _), &range)| (loop_input.load, Domain { range, words: entry.words }));
-    Ok(Attack { changes: changes.collect(), program })
-}
-
-/// A program that yields the formula's value. With `is_delay` it is a float, and fails if it is negative.
-pub(crate) fn specialise_formula<'r>(
-    rules: &'r Rules,
-    formula: &'r Formula,
-    context: FightContext<'_>,
-    is_delay: bool,
-) -> Result<Program<'r>> {
-    let place = &formula.place;
-    let mut specialiser = Specialiser::new(rules, context.inputs, filled(NOTHING, formula.variables), place);
-    let _ = specialiser.load(context, false).and_then(|()| {
-        let mut value = specialiser.expr(&formula.expr)?;
-        if is_delay {
-            if formula.ty == Type::Int {
-                value = specialiser.builder.unary(Unary::ToFloat, value, place)?;
-            }
-            let allowed = Range { low: Value::Float(0.0), ..Range::ANY_FLOAT };
-            value = specialiser.require_within(value, allowed, place, &|| {
-                Error::new("the time to the next attack is negative")
-            })?;
-        }
-        specialiser.builder.finish(EndingId::from(0), vec![value])
+    let changed = changed.zip(&program.yields[outputs..]).filter_map(|(((loop_input, entry), _), &range)| {
+        Some((loop_input.load.slot()?, Domain { range, words: entry.words }))
     });
-    let program = specialiser.into_program()?;
-    match super::first_failure(&program.nodes, &program.explanations) {
-        Some(error) if program.endings.is_empty() => Err(error),
-        _ => Ok(program),
-    }
+    let (changes, domains) = changed.unzip();
+    Ok(Attack { program, changes, domains })
 }
 
 impl<'r, 'a> Specialiser<'r, 'a> {
-    fn load(&mut self, context: FightContext<'a>, is_attack: bool) -> Flow<()> {
+    pub(super) fn loaded(&self, load: Load) -> Operand {
+        self.turn
+            .as_ref()
+            .and_then(|turn| turn.provided(load))
+            .expect("a fight provides what its formulas may read")
+            .loaded
+    }
+
+    pub(super) fn load(&mut self, context: FightContext<'a>, is_attack: bool) -> Flow<()> {
         let load = |LoopInput { load, domain, .. }: &LoopInput| self.builder.load(*load, domain.range);
         let loaded = context.loop_inputs.iter().map(load).collect::<Flow<_>>()?;
         self.enter(context, loaded, is_attack)
@@ -210,16 +204,22 @@ impl<'r, 'a> Specialiser<'r, 'a> {
             loaded,
             seen: loaded,
             variable: None,
-            is_yielded: context.own_hp.is_some_and(|(hp, _)| hp == *load),
+            is_yielded: [context.own_hp.map(|(hp, _)| hp), context.target_hp].contains(&Some(*load)),
             words: BTreeSet::new(),
         };
         let loaded_values = values.into_iter().zip(context.loop_inputs).map(loaded_value).collect();
         self.turn = Some(Box::new(TurnContext { context, loaded_values }));
         for (position, loop_input) in context.loop_inputs.iter().enumerate() {
-            let Some(stat) = loop_input.stat else { continue };
             let loaded = self.loaded_value(position).loaded;
+            match loop_input.load {
+                Load::Variable(variable) => self.builder.variables[variable] = loaded,
+                Load::IsSelf => self.is_self = Some(loaded),
+                _ => {}
+            }
+            let Some(stat) = loop_input.stat else { continue };
             let seen = self.as_seen(loop_input.load, stat, loaded)?;
-            let variable = self.rules.inputs[stat].state.filter(|_| is_attack);
+            let variable =
+                self.rules.inputs[stat].state.filter(|_| is_attack && loop_input.load.slot().is_some());
             if let Some(variable) = variable {
                 self.builder.variables[variable] = seen;
             }
@@ -271,46 +271,54 @@ impl<'r, 'a> Specialiser<'r, 'a> {
         &mut self,
         ending: EndingId,
         mut yields: Vec<Operand>,
-        own_damage: Option<Operand>,
+        friendly_damage: Option<(Reach, Operand)>,
     ) -> Flow {
-        for (value, output) in yields.iter_mut().zip(&self.rules.outputs) {
-            if output.ty == Type::Int {
-                let too_large = || FIGHT_OUTPUT.exceeded().help("declare it as a `float`");
-                *value = self.require_within(
-                    *value,
-                    Range::around_zero(FIGHT_OUTPUT.most as i64),
-                    &output.place,
-                    &too_large,
-                )?;
-            }
+        let rules = self.rules;
+        for (value, output) in yields.iter_mut().zip(&rules.outputs) {
+            *value = self.within_fight_limit(*value, &output.place)?;
         }
-        let FightContext { loop_inputs, damage, foe_hp, own_hp, .. } = self.context();
+        let FightContext { loop_inputs, damage, target_hp, own_hp, .. } = self.context();
+        let patient = friendly_damage.and_then(|(reach, damage)| match reach {
+            Reach::Own => own_hp.map(|(hp, most)| (hp, damage, Operand::Known(most))),
+            _ => target_hp.map(|hp| (hp, damage, self.loaded(Load::Ceiling))),
+        });
+        let mut healed = Operand::Known(own_hp.map_or(Value::Int(0), |(_, most)| most.with_rank(0)));
         let mut changes = Vec::new();
         for (position, loop_input) in loop_inputs.iter().enumerate() {
             let mut left = self.left_in(position)?;
-            if let Some((own_damage, (_, most))) =
-                own_damage.zip(own_hp.filter(|&(hp, _)| hp == loop_input.load))
-            {
-                left = self.after_own_damage(left, own_damage, most)?;
+            if let Some((_, damage, most)) = patient.filter(|&(hp, ..)| hp == loop_input.load) {
+                [left, healed] = self.after_friendly_damage(left, damage, most)?;
             }
             if self.loaded_value(position).is_yielded {
                 changes.push(left);
             }
             if let Some((output, most)) =
-                damage.zip(loop_input.most).filter(|_| foe_hp == Some(loop_input.load))
+                damage.zip(self.most(loop_input)).filter(|_| target_hp == Some(loop_input.load))
             {
                 yields[usize::from(output)] =
                     self.healing_capped(output, yields[usize::from(output)], left, most)?;
             }
         }
-        let has_result = self.rules.endings[ending].outcome.is_some();
-        for (position, output) in
-            self.rules.outputs.iter().enumerate().take(outputs_yielded(self.rules) - yields.len())
-        {
-            yields.push(if has_result { yields[position] } else { Operand::Known(output.ty.zero()) });
+        if !rules.actions.is_empty() {
+            let has_result = rules.endings[ending].outcome.is_some();
+            for (position, output) in rules.outputs.iter().enumerate() {
+                yields.push(if has_result { yields[position] } else { Operand::Known(output.ty.zero()) });
+            }
+            yields.push(healed);
         }
+        yields.extend(
+            self.part.iter().flat_map(|part| part.carried).map(|&variable| self.builder.variables[variable]),
+        );
         yields.extend(changes);
         self.builder.finish(ending, yields)
+    }
+
+    /// The `max_hp` of a loop input that has one.
+    fn most(&self, loop_input: &LoopInput) -> Option<Operand> {
+        let turn = self.turn.as_ref()?;
+        let of_target =
+            turn.provided(Load::Ceiling).filter(|_| turn.context.target_hp == Some(loop_input.load));
+        loop_input.most.map(|most| of_target.map_or(Operand::Known(most), |ceiling| ceiling.loaded))
     }
 
     fn context(&self) -> FightContext<'a> {
@@ -323,32 +331,10 @@ impl<'r, 'a> Specialiser<'r, 'a> {
         let &mut LoadedValue { loaded, variable, .. } = self.loaded_value(position);
         let Some((stat, variable)) = loop_input.stat.zip(variable) else { return Ok(loaded) };
         let left = self.stored(position, stat, self.builder.variables[variable])?;
-        match loop_input.most.filter(|_| left != loaded) {
+        match self.most(loop_input).filter(|_| left != loaded) {
             Some(most) => self.healed_at_most(loaded, left, most, &self.rules.inputs[stat].place),
             None => Ok(left),
         }
-    }
-
-    /// Hit points that go from `before` to `after`, but do not rise past `most`.
-    fn healed_at_most(&mut self, before: Operand, after: Operand, most: Value, place: &'r Place) -> Flow {
-        let most = self.builder.binary(Binary::Max, before, Operand::Known(most), place)?;
-        self.builder.binary(Binary::Min, after, most, place)
-    }
-
-    /// The fighter's `hp`, once an action on itself has dealt it this `damage`.
-    fn after_own_damage(&mut self, hp: Operand, mut damage: Operand, most: Value) -> Flow {
-        let place = self.builder.place;
-        let is_whole = matches!(damage.range(&self.builder.nodes).low, Value::Int(_));
-        if is_whole {
-            let too_large = || FIGHT_OUTPUT.exceeded().help("declare it as a `float`");
-            damage =
-                self.require_within(damage, Range::around_zero(FIGHT_OUTPUT.most as i64), place, &too_large)?;
-        }
-        if is_whole && matches!(most, Value::Float(_)) {
-            damage = self.builder.unary(Unary::ToFloat, damage, place)?;
-        }
-        let after = self.builder.binary(Binary::Subtract, hp, damage, place)?;
-        self.healed_at_most(hp, after, most, place)
     }
 
     /// Whether the fighter whose turn it is would be down if the turn ended here.
@@ -361,7 +347,7 @@ impl<'r, 'a> Specialiser<'r, 'a> {
         if left.iter().enumerate().all(is_as_loaded) {
             return Ok(Operand::Known(Value::Bool(false)));
         }
-        let Some(OwnDown { formula, context }) = self.own_down else {
+        let Some(OwnDown { formula, context }) = self.part.and_then(|part| part.own_down) else {
             let hp = own_hp
                 .and_then(|(hp, most)| Some((loop_inputs.iter().position(|input| input.load == hp)?, most)));
             let Some((position, most)) = hp else { return Ok(Operand::Known(Value::Bool(false))) };
@@ -380,20 +366,6 @@ impl<'r, 'a> Specialiser<'r, 'a> {
         (self.builder.variables, self.builder.states, self.inputs, self.turn) =
             (variables, states, inputs, turn);
         is_down
-    }
-
-    /// The `damage`, but never so far below 0 that it takes `hp` past `most`.
-    fn healing_capped(&mut self, output: OutputId, damage: Operand, hp: Operand, most: Value) -> Flow {
-        if damage.range(&self.builder.nodes).low.float() >= 0.0 {
-            return Ok(damage);
-        }
-        let Reported { ty, place, .. } = &self.rules.outputs[output];
-        let mut least = self.builder.binary(Binary::Subtract, hp, Operand::Known(most), place)?;
-        if *ty == Type::Int && matches!(most, Value::Float(_)) {
-            least = self.builder.unary(Unary::Ceil, least, place)?;
-        }
-        least = self.builder.binary(Binary::Min, least, Operand::Known(ty.zero()), place)?;
-        self.builder.binary(Binary::Max, damage, least, place)
     }
 
     /// What goes back into a slot, where the rules have left `value` in its variable.
@@ -444,27 +416,24 @@ impl<'r, 'a> Specialiser<'r, 'a> {
     pub(super) fn loaded_of_trial(&mut self, value: TrialValue) -> Flow {
         let turn = self.turn.as_ref().expect("this is a program of a fight");
         let (load, wanted) = match value {
-            TrialValue::Output(output) => return Ok(turn.loaded(Load::Output(output))),
+            TrialValue::Output(output) => return Ok(self.loaded(Load::Output(output))),
             TrialValue::End(stat) => {
-                return Ok(turn.seen_if(stat, |_| true).unwrap_or(Operand::Known(self.inputs[stat])));
+                let summed = turn.provided(Load::Ended(FightValue::Summed(stat))).map(|sum| sum.seen);
+                return Ok(summed
+                    .or_else(|| turn.seen_if(stat, |_| true))
+                    .unwrap_or(Operand::Known(self.inputs[stat])));
             }
             // Whether hit points are whole is known only at a point, so formulas take them as a float.
             TrialValue::OfFight(value @ FightValue::HpLeft(_)) => {
-                let left = turn.loaded(Load::Ended(value));
-                let is_whole = matches!(left.range(&self.builder.nodes).low, Value::Int(_));
-                return if is_whole {
-                    self.builder.unary(Unary::ToFloat, left, self.builder.place)
-                } else {
-                    Ok(left)
-                };
+                return self.as_float(self.loaded(Load::Ended(value)));
             }
-            TrialValue::OfFight(value) => return Ok(turn.loaded(Load::Ended(value))),
+            TrialValue::OfFight(value) => return Ok(self.loaded(Load::Ended(value))),
             TrialValue::Happened(outcome) => (Load::Outcome, usize::from(outcome)),
             TrialValue::Took(action) => (Load::Action, usize::from(action)),
             TrialValue::FightEndedIn(outcome) => (Load::Ended(FightValue::Outcome), outcome as usize),
             TrialValue::Derived(_) => unreachable!("no formula of a fight reads a derived value"),
         };
-        let number = turn.loaded(load);
+        let number = self.loaded(load);
         self.builder.binary(
             Binary::Equal,
             number,

@@ -11,8 +11,9 @@ use super::statement::CheckedBlock;
 use crate::ops::Binary;
 use crate::range::Range;
 use crate::syntax::{AstAction, AstEffect, AstStatement, AstStatementKind, Cost, File, Name};
+use crate::tactics::Stages;
 use crate::tree::{Expr, StatId, Statement, Variable};
-use crate::{Action, ActionId, Declaration, Ending};
+use crate::{Action, ActionId, Declaration, Ending, Reach};
 
 /// What a fighter does when no action fits. It has the second name where the rules have taken the first.
 const WAIT: [&str; 2] = ["wait", "no action"];
@@ -36,40 +37,50 @@ impl Checker<'_> {
         for change in variants {
             self.keep_in_variable(change, &mut turn)?;
         }
-        // An opening's variables stay in scope for all that follows it.
-        let depth = self.scopes.len();
-        for opening in &file.openings {
-            self.scopes.push(Default::default());
-            for statement in opening {
-                let checked = self.statements(std::slice::from_ref(statement))?.statements;
-                turn.restricted.push(Restriction::Opening.on(&checked, &statement.place));
-                turn.body.extend(checked);
-            }
+        let mut opening = Vec::new();
+        for statements in &file.openings {
+            opening.extend(
+                self.scoped(|checker| checker.restricted(statements, Restriction::Opening, &mut turn))?,
+            );
         }
-        if !file.openings.is_empty() {
-            let felled = vec![self.without_result("down before acting", outcomes)?];
-            turn.body.push(ending_if(Expr::IsFelled, felled));
+        if !opening.is_empty() {
+            opening
+                .push(ending_if(Expr::IsFelled, vec![self.without_result("down before acting", outcomes)?]));
         }
+        turn.body.push(Statement::group(opening));
+        // A part after which the turn goes on ends so.
+        self.numbered(Ending::default(), outcomes)?;
         let (arms, assigned) = self.noting_assignments(|checker| {
             file.actions
                 .iter()
                 .map(|action| checker.action(action, file, &mut turn))
                 .collect::<Result<Vec<_>>>()
         })?;
-        self.scopes.truncate(depth);
 
         let is_taken = file.actions.iter().any(|action| action.name.text == WAIT[0]);
         self.action = WAIT[usize::from(is_taken)].into();
         let (name, place) = (self.action.clone(), outcomes.clone());
-        turn.actions.push(Action {
-            name,
-            doc: String::new(),
-            is_on_self: false,
-            terms: String::new(),
-            place,
-        });
-        turn.body.push(Statement::If { arms, otherwise: vec![self.without_result("", outcomes)?], assigned });
+        let (doc, terms, once) = Default::default();
+        turn.actions.push(Action { name, doc, reach: Reach::Nobody, once, terms, place });
+        let wait = Stages { effect: vec![self.without_result("", outcomes)?], ..Stages::default() };
+        turn.body.push(Statement::If { arms, otherwise: wait.into_groups(), assigned });
         Ok(turn)
+    }
+
+    /// Checks `statements`, and notes that each is held to the `restriction`.
+    fn restricted(
+        &mut self,
+        statements: &[AstStatement],
+        restriction: Restriction,
+        turn: &mut CheckedTurn,
+    ) -> Result<Vec<Statement>> {
+        let mut all = Vec::new();
+        for statement in statements {
+            let checked = self.statements(std::slice::from_ref(statement))?.statements;
+            turn.restricted.push(restriction.on(&checked, &statement.place));
+            all.extend(checked);
+        }
+        Ok(all)
     }
 
     /// Gives the input that a `with` changes a variable, which all code then reads in its place.
@@ -110,10 +121,11 @@ impl Checker<'_> {
         let lineage = lineage(action, file)?;
         let cost = lineage.iter().find_map(|action| action.cost.as_ref());
         let condition = lineage.iter().find_map(|action| action.condition.as_ref());
-        let is_on_self = lineage.iter().any(|action| action.is_on_self);
+        let reach = lineage.iter().find_map(|action| action.reach).unwrap_or(Reach::Foe);
         self.action.clone_from(&action.name.text);
 
-        let mut body = cost.map_or(Ok(Vec::new()), |cost| self.payment(cost))?;
+        let mut stages =
+            Stages { payment: cost.map_or(Ok(Vec::new()), |cost| self.payment(cost))?, ..Stages::default() };
         let mut conditions = Vec::new();
         for condition in cost.map(|cost| &cost.can_pay).into_iter().chain(condition) {
             let checked = self.expr_of_type(condition, &Type::Bool)?;
@@ -124,24 +136,45 @@ impl Checker<'_> {
         for AstAction { effect, .. } in &lineage {
             match effect {
                 AstEffect::Variant { changes, .. } => {
-                    changes.iter().try_for_each(|change| self.change(change, &mut body, turn))?
+                    changes.iter().try_for_each(|change| self.change(change, &mut stages.changes, turn))?
                 }
-                AstEffect::Block(statements) => body.extend(self.effect(statements, &action.name)?),
+                AstEffect::Block(statements) => self.scoped(|checker| {
+                    let is_once = |statement: &&AstStatement| {
+                        matches!(statement.kind, AstStatementKind::Let { is_once: true, .. })
+                    };
+                    let (once, effect) = statements.split_at(statements.iter().take_while(is_once).count());
+                    stages.once = checker.once(once, turn)?;
+                    checker.effect(effect, &action.name).map(|effect| stages.effect = effect)
+                })?,
             }
         }
         let terms = [
-            is_on_self.then(|| "on self".into()),
+            Reach::NAMED.iter().find(|(_, named)| *named == reach).map(|(word, _)| format!("on {word}")),
             cost.map(|cost| format!("costs {}", cost.payment.place.text())),
             condition.map(|condition| format!("if {}", condition.place.text())),
         ];
         turn.actions.push(Action {
             name: action.name.text.clone(),
             doc: action.doc.clone(),
-            is_on_self,
+            reach,
+            once: stages.once.iter().filter_map(assigned_by).collect(),
             terms: terms.into_iter().flatten().collect::<Vec<String>>().join(" "),
             place: action.name.place.clone(),
         });
-        Ok((Expr::all(conditions), body))
+        Ok((Expr::all(conditions), stages.into_groups()))
+    }
+
+    /// The `once let`s at the top of an action's block.
+    fn once(&mut self, statements: &[AstStatement], turn: &mut CheckedTurn) -> Result<Vec<Statement>> {
+        self.allows_once = true;
+        let checked = self.restricted(statements, Restriction::Once, turn)?;
+        self.allows_once = false;
+        for (variable, statement) in checked.iter().filter_map(assigned_by).zip(statements) {
+            if !matches!(self.variables[variable].ty, Type::Int | Type::Float | Type::Bool) {
+                return Err(statement.place.error("a `once let` holds a number or a truth"));
+            }
+        }
+        Ok(checked)
     }
 
     fn payment(
@@ -186,8 +219,7 @@ impl Checker<'_> {
     /// An action's block. Every path through it gives a `result`, or none does.
     fn effect(&mut self, statements: &[AstStatement], name: &Name) -> Result<Vec<Statement>> {
         let results = self.results;
-        let CheckedBlock { statements: mut checked, ends } =
-            self.scoped(|checker| checker.statements(statements))?;
+        let CheckedBlock { statements: mut checked, ends } = self.statements(statements)?;
         if let (false, Some(last)) = (ends, statements.last().filter(|_| self.results > results)) {
             let error = last.place.error(format!("`{}` can pass this point without a `result`", name.text));
             return Err(error.note("every path of an action gives one, or none does"));
@@ -218,6 +250,10 @@ fn lineage<'f>(action: &'f AstAction, file: &'f File) -> Result<Vec<&'f AstActio
         lineage.push(file.actions.iter().find(|other| other.name.text == *text).ok_or_else(unknown)?);
     }
     Ok(lineage)
+}
+
+fn assigned_by(statement: &Statement) -> Option<Variable> {
+    if let Statement::Assign { variable, .. } = statement { Some(*variable) } else { None }
 }
 
 /// Runs `end`, which ends the turn, if the `condition` holds.

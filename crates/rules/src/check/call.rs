@@ -149,6 +149,9 @@ impl<'a> Checker<'a> {
     }
 
     fn plain_call(&mut self, name: &Name, arguments: &[syntax::AstExpr], place: &Place) -> Result<Typed> {
+        if let Some(count) = self.count_of_fighters(&name.text, arguments, place) {
+            return count;
+        }
         let wrong_count = |parameters: &[&str]| wrong_count(name, parameters, arguments.len(), place);
         if let Some((id, function)) = self.own_function(name) {
             let Some(ty) = function.returns.clone() else {

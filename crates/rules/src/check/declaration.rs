@@ -136,6 +136,7 @@ pub(crate) fn check_file(file: &File, tables: Tables, start: &Place) -> Result<R
     let rules = Rules {
         doc: file.doc.clone(),
         actions,
+        tactics: None,
         changed_by_actions: variables_of_stats.into_values().collect(),
         fight: file.fight.clone(),
         outcomes,

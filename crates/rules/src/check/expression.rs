@@ -172,13 +172,15 @@ impl Checker<'_> {
         })
     }
 
-    fn name(&self, name: &str, place: &Place, hint: Option<&Type>) -> Result<Typed> {
+    fn name(&mut self, name: &str, place: &Place, hint: Option<&Type>) -> Result<Typed> {
         let choice_type = hint.filter(|ty| ty.choices().iter().any(|choice| choice == name));
         match (self.resolve(name), choice_type) {
             (Some(found), Some(ty)) if ty.accepts(&found.ty) => Ok(found),
             (_, Some(ty)) => Ok(Typed { expr: Expr::Constant(Value::symbol(name)), ty: ty.clone() }),
             (Some(found), None) => Ok(found),
-            (None, None) => Err(self.unknown_name(name, place, hint)),
+            (None, None) => self
+                .count_of_fighters(name, &[], place)
+                .unwrap_or_else(|| Err(self.unknown_name(name, place, hint))),
         }
     }
 
@@ -309,7 +311,7 @@ impl Checker<'_> {
         let mut bindings = Vec::new();
         for (index, statement) in block.statements.iter().enumerate() {
             match &statement.kind {
-                AstStatementKind::Let { name, ty, value } => {
+                AstStatementKind::Let { name, ty, value, is_once: false } => {
                     bindings.push(self.binding(name, ty.as_ref(), value)?)
                 }
                 AstStatementKind::Expr(value) if index + 1 == block.statements.len() => {

@@ -29,12 +29,13 @@ use super::parser::parse_formula;
 use super::percent::scale_formula;
 use super::range::Range;
 use super::syntax::{self, Name};
+use super::tactics::Count;
 use super::tree::{EndingId, Expr, FunctionId, OutcomeId, StatId, Variable, WarnId};
 use super::{Declaration, Ending, Outcome};
 
 pub use aggregate::{AggregateCall, AggregateOp};
 pub(super) use declaration::check_file;
-pub(super) use play::check_play_entry;
+pub(super) use play::{check_play_entry, check_targeting};
 
 /// The names that come from outside the text being checked.
 pub trait Names {
@@ -63,6 +64,11 @@ pub trait Names {
     /// Whether these are the names of a trial that has ended, of which `end(…)` may ask.
     fn has_ended(&self) -> bool {
         false
+    }
+
+    /// The stat that `start(stat)` reads. For a side of several fighters, another holds their sum.
+    fn at_start(&self, stat: StatId) -> StatId {
+        stat
     }
 
     /// Takes a checked condition or number of a trial, and returns what reads its mean.
@@ -125,11 +131,33 @@ pub fn formula(
     hint: Option<&Type>,
     unit: Unit,
 ) -> Result<Formula> {
+    checked_formula(text, place, names, hint, unit, None)
+}
+
+/// As [`formula`], but it may roll, so only a fight's programs can evaluate it.
+pub fn rolling_formula(
+    text: &str,
+    place: &Place,
+    names: &dyn Names,
+    hint: Option<&Type>,
+    unit: Unit,
+) -> Result<Formula> {
+    checked_formula(text, place, names, hint, unit, Some(&syntax::File::default()))
+}
+
+fn checked_formula(
+    text: &str,
+    place: &Place,
+    names: &dyn Names,
+    hint: Option<&Type>,
+    unit: Unit,
+    file: Option<&syntax::File>,
+) -> Result<Formula> {
     let place = place.find(text);
     let verbatim = place.text() == text;
     let mut parsed = parse_formula(text, &|range| if verbatim { place.part(range) } else { place.clone() })?;
     let unit = scale_formula(&mut parsed, unit, names)?;
-    let checked = Checker::of_formula(names, text).formula(&parsed, hint)?;
+    let checked = Checker { file, ..Checker::of_formula(names, text) }.formula(&parsed, hint)?;
     Ok(Formula { text: text.into(), unit, ..checked })
 }
 
@@ -163,6 +191,10 @@ struct Checker<'a> {
     ending_numbers: FxHashMap<Ending, EndingId>,
     /// The name of the action being checked; empty outside actions.
     action: String,
+    /// In a `play` or a `target`: the counts of fighters that it has read so far.
+    counts: Option<Vec<Count>>,
+    /// Whether a `once let` may stand here.
+    allows_once: bool,
     /// How many `result` statements have been checked.
     results: usize,
     warn_messages: List<WarnId, Error>,
@@ -194,6 +226,8 @@ impl<'a> Checker<'a> {
             states: FxHashMap::default(),
             variables_of_stats: FxHashMap::default(),
             action: String::new(),
+            counts: None,
+            allows_once: false,
             results: 0,
             outcomes: List::new(),
             endings: List::new(),

@@ -2,11 +2,10 @@
 
 use hitcurve_base::error::Result;
 use hitcurve_base::source::Place;
-use rustc_hash::FxHashSet;
 
 use crate::Rules;
-use crate::fight::Role;
-use crate::tree::{Expr, Statement, Variable, walk_statements};
+use crate::doings::Doings;
+use crate::tree::{Expr, Statement, Variable};
 
 /// A part of a turn that may not do everything.
 #[derive(Clone, Copy)]
@@ -15,6 +14,8 @@ pub(super) enum Restriction {
     Opening,
     /// An action's cost or condition, which is asked whether or not the action is taken.
     Condition,
+    /// A `once let`, which runs before an action's first target.
+    Once,
     /// A `with` of the input that this variable holds.
     Change(Variable),
 }
@@ -26,15 +27,6 @@ pub(super) struct Restricted {
     place: Place,
 }
 
-/// All that some statements and the functions that they call may do.
-#[derive(Default)]
-struct Doings<'r> {
-    rolls: bool,
-    /// The names of the inputs and variables that are read.
-    read: Vec<&'r str>,
-    assigned: FxHashSet<Variable>,
-}
-
 impl Restriction {
     pub fn on(self, statements: &[Statement], place: &Place) -> Restricted {
         Restricted { restriction: self, statements: statements.to_vec(), place: place.clone() }
@@ -43,23 +35,14 @@ impl Restriction {
 
 impl Restricted {
     pub fn check(&self, rules: &Rules) -> Result<()> {
-        let Doings { rolls, read, assigned } = Doings::of(&self.statements, rules);
+        let doings @ &Doings { rolls, ref assigned, .. } = &Doings::of(&self.statements, rules);
         let place = &self.place;
         let changes_state = rules.states.iter().any(|state| assigned.contains(state));
         match self.restriction {
             Restriction::Opening => {
-                let changed =
-                    assigned.iter().filter_map(|&variable| rules.variables[variable].name.as_deref());
-                let is_defenders = |name: &&str| matches!(Role::of_stat(name), Some((Role::Defender, _)));
                 let damage = rules.usual_damage().map(|output| &rules.outputs[output]);
                 let damage = damage.filter(|output| assigned.contains(&output.variable));
-                let Some(name) = read
-                    .into_iter()
-                    .chain(changed)
-                    .filter(is_defenders)
-                    .min()
-                    .or(damage.map(|output| &*output.name))
-                else {
+                let Some(name) = doings.defenders_stat().or(damage.map(|output| &*output.name)) else {
                     return Ok(());
                 };
                 Err(place
@@ -69,6 +52,11 @@ impl Restricted {
                     .note("a file's statements are the action `attack` only if every path gives a `result`")
                     .help("end them with a `result`, or move this into an action"))
             }
+            Restriction::Once => doings.defenders_stat().map_or(Ok(()), |name| {
+                Err(place
+                    .error(format!("all targets share this, so it cannot use `{name}`"))
+                    .help("leave `once` out"))
+            }),
             Restriction::Condition if rolls => Err(place
                 .error("an action's cost and condition cannot roll")
                 .help("roll in its block, or in a `play`")),
@@ -108,27 +96,4 @@ fn is_read(variable: Variable, rules: &Rules) -> bool {
             && expr.any(|part| matches!(*part, Expr::Variable(read) if read == variable));
     });
     is_read
-}
-
-impl<'r> Doings<'r> {
-    fn of(statements: &[Statement], rules: &'r Rules) -> Self {
-        let mut doings = Self::default();
-        let mut called = FxHashSet::default();
-        let mut worklist = vec![statements];
-        while let Some(statements) = worklist.pop() {
-            walk_statements(statements, &mut |expr, target| {
-                doings.assigned.extend(target);
-                expr.walk(&mut |part| match *part {
-                    Expr::Roll(..) | Expr::RollDice(..) => doings.rolls = true,
-                    Expr::Stat(stat) | Expr::Start(stat) => doings.read.push(&rules.inputs[stat].name),
-                    Expr::Variable(variable) => doings.read.extend(rules.variables[variable].name.as_deref()),
-                    Expr::Call(function, _) if called.insert(function) => {
-                        worklist.push(&rules.functions[function].body)
-                    }
-                    _ => {}
-                });
-            });
-        }
-        doings
-    }
 }

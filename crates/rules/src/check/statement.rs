@@ -35,7 +35,10 @@ impl Checker<'_> {
     fn statement(&mut self, statement: &syntax::AstStatement, out: &mut Vec<Statement>) -> Result<bool> {
         let place = statement.place.clone();
         let checked = match &statement.kind {
-            AstStatementKind::Let { name, ty, value } => {
+            AstStatementKind::Let { is_once: true, .. } if !self.allows_once => {
+                return Err(place.error("`once let` belongs at the top of an action's block"));
+            }
+            AstStatementKind::Let { name, ty, value, .. } => {
                 let (variable, value) = self.binding(name, ty.as_ref(), value)?;
                 Statement::Assign { variable, value, place }
             }

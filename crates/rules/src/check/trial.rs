@@ -39,7 +39,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn stat_at_start(&self, argument: &syntax::AstExpr) -> Result<Typed> {
-        self.stat(argument).map(|(stat, ty)| Typed { expr: Expr::Start(stat), ty })
+        self.stat(argument).map(|(stat, ty)| Typed { expr: Expr::Start(self.names.at_start(stat)), ty })
     }
 
     /// Checks `end(stat)`. Outside a `share` or a `mean` it stands for the mean, as an output's name does.

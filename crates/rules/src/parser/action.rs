@@ -3,18 +3,19 @@
 use hitcurve_base::error::Result;
 
 use super::Parser;
+use crate::Reach;
 use crate::lexer::TokenKind;
 use crate::ops::Binary;
-use crate::syntax::{AstAction, AstEffect, AstExpr, AstExprKind, AstStatement, AstStatementKind, Cost, Name};
+use crate::syntax::{
+    AstAction, AstEffect, AstEntry, AstExpr, AstExprKind, AstStatement, AstStatementKind, AstTargeting, Cost,
+    Name,
+};
 
 impl Parser<'_> {
     /// Reads the rest of the declaration that began at token `first`.
     pub(super) fn action(&mut self, first: usize, is_replacement: bool) -> Result<AstAction> {
         let name = self.name()?;
-        let is_on_self = self.eat("on");
-        if is_on_self && !self.eat("self") {
-            return Err(self.expected("`self`").note("without `on`, an action's target is the foe"));
-        }
+        let reach = if self.eat("on") { Some(self.reach()?) } else { None };
         let cost = if self.eat("costs") { Some(self.cost()?) } else { None };
         let condition = if self.eat("if") { Some(self.expr()?) } else { None };
         let doc = self.doc(first);
@@ -26,19 +27,44 @@ impl Parser<'_> {
             let form = "action NAME [on self] [costs 1 attacker.slots] [if CONDITION] { … }";
             return Err(self.expected("`{` or `=`").help(format!("the parts go in this order: `{form}`")));
         };
-        Ok(AstAction { is_replacement, name, doc, is_on_self, cost, condition, effect })
+        Ok(AstAction { is_replacement, name, doc, reach, cost, condition, effect })
     }
 
-    /// An entry of a `play`: an action, and when to take it.
-    pub(super) fn play_entry(&mut self) -> Result<(Name, Option<AstExpr>)> {
-        let action = self.dotted_name()?;
-        let condition = if self.eat("if") { Some(self.expr()?) } else { None };
+    fn reach(&mut self) -> Result<Reach> {
+        let named = Reach::NAMED.into_iter().find(|(word, _)| self.eat(word));
+        let unknown = || {
+            self.expected("`self`, `ally`, `allies`, `fallen` or `foes`")
+                .note("without `on`, the target is one foe")
+        };
+        named.map(|(_, reach)| reach).ok_or_else(unknown)
+    }
+
+    pub(super) fn play_entry(&mut self) -> Result<AstEntry> {
+        let mut entry = AstEntry { action: self.dotted_name()?, targeting: None, condition: None };
+        loop {
+            if entry.targeting.is_none() && self.eat("on") {
+                entry.targeting = Some(self.targeting()?);
+            } else if entry.condition.is_none() && self.eat("if") {
+                entry.condition = Some(self.expr()?);
+            } else {
+                break;
+            }
+        }
         match self.skip_line_ends() {
-            TokenKind::End => Ok((action, condition)),
+            TokenKind::End => Ok(entry),
             TokenKind::Sign(",") => Err(self.expected("the end of the entry").help("`;` parts the entries")),
-            _ if condition.is_none() => Err(self.expected("`if`, or the end of the entry")),
+            _ if entry.condition.is_none() => Err(self.expected("`if`, `on`, or the end of the entry")),
             _ => Err(self.expected("the end of the entry")),
         }
+    }
+
+    pub(super) fn targeting(&mut self) -> Result<AstTargeting> {
+        let name = self.dotted_name()?;
+        if !self.eat("(") {
+            return Ok(AstTargeting { name, argument: None });
+        }
+        let argument = Some(self.expr()?);
+        self.expect(")").map(|()| AstTargeting { name, argument })
     }
 
     fn cost(&mut self) -> Result<Cost> {

@@ -4,14 +4,14 @@
 //! ```text
 //! file      = { "use" (name | text) | "outcomes" name {"," name} | ("derived" | "output") name ":" type | table
 //!           | fight | ["replace"] (input | function | action) | statement }
-//! action    = "action" name ["on" "self"] ["costs" expr name] ["if" expr]
+//! action    = "action" name ["on" reach] ["costs" expr name] ["if" expr]
 //!             (block | "=" name ["with" assignment {"," assignment}])
 //! fight     = "fight" ("hp" | "down" | "max_hp") "=" expr
 //! input     = ("input" | "state") name ":" type ["percent"] "=" expr ["in" expr "to" expr]
 //! table     = "table" name "=" text ["sheet" text]
 //! function  = "fn" name "(" [name ":" type {"," name ":" type}] ")" ["->" type] block
 //! type      = "int" | "float" | "bool" | "text" | "dice" | "list" | name "|" name {"|" name}
-//! statement = "let" name [":" type] "=" expr | name ("=" | "+=" | "-=" | "*=") expr
+//! statement = ["once"] "let" name [":" type] "=" expr | name ("=" | "+=" | "-=" | "*=") expr
 //!           | "for" name "in" expr "to" expr block | "break" | "return" [expr] | "result" name [text]
 //!           | ("warn" | "fail") text | expr
 //! block     = "{" {statement} "}"
@@ -29,7 +29,7 @@ use hitcurve_base::source::Place;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::lexer::{Doc, Lexed, Locate, Token, TokenKind, lex};
-use super::syntax::{AstExpr, File, Name};
+use super::syntax::{AstEntry, AstExpr, AstTargeting, File, Name};
 
 /// Words that cannot name anything. Every other keyword is one only where it stands.
 pub const RESERVED: [&str; 16] = [
@@ -59,9 +59,18 @@ pub(super) fn parse_formula(text: &str, locate: Locate<'_>) -> Result<AstExpr> {
     }
 }
 
-/// Parses one entry of a `play`: an action's name, and any condition.
-pub(super) fn parse_play_entry(text: &str, locate: Locate<'_>) -> Result<(Name, Option<AstExpr>)> {
+pub(super) fn parse_play_entry(text: &str, locate: Locate<'_>) -> Result<AstEntry> {
     Parser::new(text, locate)?.play_entry()
+}
+
+/// Parses the value of a fighter's `target`.
+pub(super) fn parse_targeting(text: &str, locate: Locate<'_>) -> Result<AstTargeting> {
+    let mut parser = Parser::new(text, locate)?;
+    let targeting = parser.targeting()?;
+    match parser.skip_line_ends() {
+        TokenKind::End => Ok(targeting),
+        _ => Err(parser.expected("the end of the text")),
+    }
 }
 
 /// A cursor over the tokens of one text.

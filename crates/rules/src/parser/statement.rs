@@ -45,11 +45,12 @@ impl Parser<'_> {
             let keyword = keyword.spelling();
             return Err(self.here().error(format!("`{keyword}` belongs at the top level of the file")));
         }
+        let is_once = self.peek_second() == TokenKind::Word("let") && self.eat("once");
         let kind = if self.eat("let") {
             let name = self.name()?;
             let ty = if self.eat(":") { Some(self.ty()?) } else { None };
             self.expect("=")?;
-            AstStatementKind::Let { name, ty, value: self.expr()? }
+            AstStatementKind::Let { name, ty, value: self.expr()?, is_once }
         } else if self.eat("for") {
             let counter = self.name()?;
             self.expect("in")?;

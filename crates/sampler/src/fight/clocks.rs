@@ -3,49 +3,56 @@
 use fearless_simd::dispatch;
 use hitcurve_base::error::Result;
 use hitcurve_data::value::Value;
-use hitcurve_program::fight::{Delay, Load, PerTeam, SlotId, Team, time_after};
+use hitcurve_program::fight::{Delay, FighterId, Load, SlotId, TieBreak, time_after};
 
 use super::columns;
-use super::columns::LaneSource;
-use super::compile::Clocks;
+use super::columns::{LaneSource, Update};
+use super::judge::BatchMoment;
+use super::layout::{Clock, WORK};
 use super::live_batches::{Batch, LiveBatches};
-use super::player::{Player, Strikers, alone};
-use super::turn::{BatchMoment, BatchTurn};
+use super::loads::Subject;
+use super::player::Player;
+use super::volley::Shot;
 use crate::batch::BATCH;
 use crate::kernels::{kernel, map, pack};
 use crate::lanes::{Lanes, Register, Registers, TapeOperand, Width};
 use crate::mask::Mask;
 
-/// The registers of [`Player::last_endings`].
-const OUTCOME: Register = Register { width: Width::I16, offset: 0 };
-const ACTION: Register = Register { width: Width::I16, offset: BATCH as u32 };
-
-impl Clocks {
-    fn moment(self) -> BatchMoment {
-        let [time, strikes, resume] =
-            [self.last, self.strikes[Team::Attacker], self.resume.unwrap_or(self.last)]
-                .map(TapeOperand::Register);
-        BatchMoment { time, strikes, resume }
-    }
+/// A duel's attacker.
+fn attacker() -> FighterId {
+    0.into()
 }
 
 impl Player<'_> {
-    /// Plays fights to their end, offering a turn to each set of strikers in rotation.
-    pub fn play_by_clocks(
-        &mut self,
-        live_batches: &mut LiveBatches,
-        clocks: Clocks,
-        on_tie: Strikers,
-    ) -> Result<()> {
-        let active = Team::BOTH.into_iter().filter(|&team| self.compiled.strikes(team) > 0);
-        let mut round: Vec<Strikers> = active.map(alone).collect();
-        if round.len() > 1 && on_tie.len() > 1 {
-            round.push(on_tie);
-        }
+    /// Plays a wave to its end, offering a turn to each fighter in rotation.
+    pub fn play_by_clocks(&mut self, live_batches: &mut LiveBatches) -> Result<()> {
+        let fight = self.compiled.fight;
+        let mut offered: Vec<usize> =
+            (0..self.order.len()).filter(|&at| fight.kind_of(self.order[at]).strikes > 0).collect();
+        offered.sort_by_key(|&at| self.order[at]);
+        let (mut due, mut shots) = (Vec::new(), Vec::new());
         while !live_batches.batches.is_empty() {
             for batch in &mut live_batches.batches {
-                for &strikers in &round {
-                    self.play_where_due(batch, clocks, strikers, on_tie)?;
+                self.find_due(batch, &mut due)?;
+                if fight.first == TieBreak::Together {
+                    shots.clear();
+                    shots.extend(
+                        offered
+                            .iter()
+                            .filter(|&&at| due[at].has_any())
+                            .map(|&at| self.shot(self.order[at], due[at])),
+                    );
+                    self.play_where_due(batch, &shots)?;
+                    continue;
+                }
+                for (nth, &at) in offered.iter().enumerate() {
+                    let lanes = self.ahead_of_all(batch, &due, at);
+                    if lanes.has_any() {
+                        self.play_where_due(batch, &[self.shot(self.order[at], lanes)])?;
+                        if nth + 1 < offered.len() {
+                            self.find_due(batch, &mut due)?;
+                        }
+                    }
                 }
             }
             self.compact(live_batches);
@@ -53,122 +60,181 @@ impl Player<'_> {
         Ok(())
     }
 
-    fn play_where_due(
-        &mut self,
-        batch: &mut Batch,
-        clocks: Clocks,
-        strikers: Strikers,
-        on_tie: Strikers,
-    ) -> Result<()> {
-        self.end_if_out_of_time(batch, clocks)?;
-        let lanes = self.due(&batch.columns, clocks, strikers, on_tie) & batch.live;
-        if !lanes.has_any() {
-            return Ok(());
+    fn clock(&self, fighter: FighterId) -> Clock {
+        self.compiled.layout.fighters[fighter].clock.expect("this fight has clocks")
+    }
+
+    fn shot(&self, fighter: FighterId, lanes: Mask) -> Shot {
+        (fighter, lanes, TapeOperand::Register(self.clock(fighter).next))
+    }
+
+    fn moment_by_clocks(&self) -> BatchMoment {
+        let layout = &self.compiled.layout;
+        let last = layout.last.expect("this fight has clocks");
+        let strikes = layout.strikes.unwrap_or_else(|| self.clock(attacker()).strikes);
+        let [time, strikes, resume] =
+            [last, strikes, layout.resume.unwrap_or(last)].map(TapeOperand::Register);
+        self.moment(time, strikes, resume)
+    }
+
+    /// Fills `due` with the lanes in which each of the wave's fighters is due, and ends the fights in which none is.
+    fn find_due(&mut self, batch: &mut Batch, due: &mut Vec<Mask>) -> Result<()> {
+        let fight = self.compiled.fight;
+        let earliest = Register { width: Width::F64, offset: WORK[0] };
+        if fight.is_party {
+            columns::copy(
+                self.level,
+                &mut self.scratch,
+                earliest,
+                LaneSource::Constant(Value::Float(f64::INFINITY)),
+            );
+            for &fighter in &self.order {
+                let (next, standing) = (
+                    LaneSource::Lanes(&batch.columns, self.clock(fighter).next),
+                    self.standing(batch, fighter),
+                );
+                columns::update_where(
+                    self.level,
+                    Update::Least,
+                    &mut self.scratch,
+                    earliest,
+                    next,
+                    Some(&standing),
+                );
+            }
         }
-        self.note_strikes(&mut batch.columns, clocks, &lanes, strikers);
-        let times = PerTeam::each(|team| TapeOperand::Register(clocks.next[team]));
-        self.take_turn(batch, lanes, &BatchTurn { strikers, times, moment: clocks.moment() })?;
-        let going_on = lanes & batch.live;
-        if going_on.has_any() {
-            for &team in strikers {
-                self.advance_clock(&mut batch.columns, clocks, &going_on, team)?;
+        let times = |fighter: FighterId| batch.columns.all().lanes::<f64>(self.clock(fighter).next);
+        due.clear();
+        for (at, &fighter) in self.order.iter().enumerate() {
+            // In a duel the foe's time serves, and saves a pass.
+            let (own, rival) = (
+                times(fighter),
+                if fight.is_party { self.scratch.all().lanes(earliest) } else { times(self.order[1 - at]) },
+            );
+            let is_due = |lane: usize| {
+                let earliest = if rival[lane] < own[lane] { rival[lane] } else { own[lane] };
+                fight.ties(earliest, own[lane]) & !fight.is_past_limit(earliest)
+            };
+            let standing = self.standing(batch, fighter);
+            let is_idle = fight.kind_of(fighter).strikes == 0 || !standing.has_any();
+            due.push(if is_idle {
+                Mask::NONE
+            } else {
+                dispatch!(self.level, simd => kernel!(simd, pack::<u64>(is_due))) & standing
+            });
+        }
+        let over = due.iter().fold(batch.live, |over, due| over & !*due);
+        if over.has_any() {
+            self.end_undecided(batch, over, Self::out_of_strikes, self.moment_by_clocks())
+        } else {
+            Ok(())
+        }
+    }
+
+    /// The lanes in which the fighter `at` this place in the order is `due`, and goes before all others who are.
+    fn ahead_of_all(&self, batch: &Batch, due: &[Mask], at: usize) -> Mask {
+        let rank =
+            |at: usize| self.compiled.layout.fighters[self.order[at]].rank.map(|rank| (&batch.columns, rank));
+        let mut lanes = due[at];
+        for (other, &its) in due.iter().enumerate().filter(|&(other, _)| other != at) {
+            match rank(other).zip(rank(at)) {
+                Some((first, second)) if (its & lanes).has_any() => {
+                    lanes = lanes & !(its & columns::less(self.level, first, second))
+                }
+                None if other < at => lanes = lanes & !its,
+                _ => {}
+            }
+        }
+        lanes
+    }
+
+    /// The lanes in which the fighter has no strikes left.
+    fn out_of_strikes(&self, batch: &Batch, fighter: FighterId) -> Mask {
+        let most = Value::Int(self.compiled.fight.kind_of(fighter).strikes as i64 - 1);
+        !columns::at_most(self.level, &batch.columns, self.clock(fighter).strikes, most)
+    }
+
+    /// Plays one turn, or a volley, and then moves the clocks on.
+    fn play_where_due(&mut self, batch: &mut Batch, shots: &[Shot]) -> Result<()> {
+        let (layout, moment) = (&self.compiled.layout, self.moment_by_clocks());
+        let Some(last) = layout.last.filter(|_| !shots.is_empty()) else { return Ok(()) };
+        // Of times that tie, the latest is the fight's last. Those of a volley differ only by rounding.
+        let mut seen = Mask::NONE;
+        for &(fighter, lanes, time) in shots {
+            columns::add_where(self.level, &mut batch.columns, self.clock(fighter).strikes, &lanes, 1);
+            let TapeOperand::Register(time) = self.on_the_clock(batch, time) else {
+                unreachable!("a clock is a column")
+            };
+            let is_earlier = if seen.has_any() {
+                seen & columns::less(self.level, (&batch.columns, time), (&batch.columns, last))
+            } else {
+                seen
+            };
+            self.set_time(batch, last, TapeOperand::Register(time), &(lanes & !is_earlier));
+            seen = seen | lanes;
+        }
+        match *shots {
+            [(fighter, lanes, time)] => self.take_turn(batch, fighter, lanes, time)?,
+            _ => self.volley(batch, shots, moment.time)?,
+        }
+        if let Some((resume, (_, lanes, _))) =
+            layout.resume.zip(shots.iter().find(|shot| shot.0 == attacker()))
+        {
+            self.note_resume_times(batch, resume, lanes)?;
+        }
+        self.end_decided(batch, moment)?;
+        for &(fighter, lanes, _) in shots {
+            let going_on = lanes & self.standing(batch, fighter);
+            if going_on.has_any() {
+                self.advance_clock(batch, &going_on, fighter)?;
             }
         }
         Ok(())
     }
 
-    fn end_if_out_of_time(&mut self, batch: &mut Batch, clocks: Clocks) -> Result<()> {
-        let fight = self.compiled.fight;
-        let [attacker, defender] = next_times(&batch.columns, clocks);
-        let is_over = |lane: usize| fight.is_past_limit(attacker[lane]) & fight.is_past_limit(defender[lane]);
-        let over = dispatch!(self.level, simd => kernel!(simd, pack::<u64>(is_over))) & batch.live;
-        if !over.has_any() {
-            return Ok(());
-        }
-        let out_of_strikes = PerTeam::each(|team| self.out_of_strikes(&batch.columns, clocks, team));
-        self.end_undecided(batch, over, out_of_strikes, clocks.moment())
-    }
-
-    /// The lanes in which the fighter has no strikes left.
-    fn out_of_strikes(&self, columns: &Registers, clocks: Clocks, team: Team) -> Mask {
-        !columns::at_most(
-            self.level,
-            columns,
-            clocks.strikes[team],
-            Value::Int(self.compiled.strikes(team) as i64 - 1),
-        )
-    }
-
-    /// The lanes in which `strikers` have the next turn.
-    fn due(&self, columns: &Registers, clocks: Clocks, strikers: Strikers, on_tie: Strikers) -> Mask {
-        let [attacker, defender] = next_times(columns, clocks);
-        let is_due_on_tie = strikers == on_tie;
-        let is_due_if_earlier = strikers.len() == 1;
-        let [own, other] =
-            if strikers[0] == Team::Attacker { [attacker, defender] } else { [defender, attacker] };
-        let fight = self.compiled.fight;
-        let is_due = |lane: usize| {
-            let is_tie = fight.ties(attacker[lane], defender[lane]);
-            is_tie & is_due_on_tie | !is_tie & is_due_if_earlier & (own[lane] < other[lane])
-        };
-        dispatch!(self.level, simd => kernel!(simd, pack::<u64>(is_due)))
-    }
-
-    /// Counts the strikers' attacks in `lanes`, and sets the time of the last attack.
-    fn note_strikes(&self, columns: &mut Registers, clocks: Clocks, lanes: &Mask, strikers: Strikers) {
-        for &team in strikers {
-            columns::add_where(self.level, columns, clocks.strikes[team], lanes, 1);
-        }
-        let (last, others) = columns.write::<f64>(clocks.last);
-        let times = others.lanes::<f64>(clocks.next[strikers[0]]);
-        if let Some(&second) = strikers.get(1) {
-            let seconds = others.lanes::<f64>(clocks.next[second]);
-            let later: Lanes<f64> = std::array::from_fn(|lane| times[lane].max(seconds[lane]));
-            columns::blend_lanes(self.level, last, &later, lanes);
-        } else {
-            columns::blend_lanes(self.level, last, times, lanes);
-        }
-    }
-
-    /// Sets when the fighter next strikes in `lanes`: after its delay, or never if it has no strikes left.
-    fn advance_clock(
-        &mut self,
-        columns: &mut Registers,
-        clocks: Clocks,
-        lanes: &Mask,
-        team: Team,
-    ) -> Result<()> {
-        let next = clocks.next[team];
+    /// Sets when the fighter next acts in `lanes`: after its delay, or never if it has no strikes left.
+    fn advance_clock(&mut self, batch: &mut Batch, lanes: &Mask, fighter: FighterId) -> Result<()> {
+        let next = self.clock(fighter).next;
         let mut later = [0.0; BATCH];
-        let out_of_strikes = self.out_of_strikes(columns, clocks, team) & *lanes;
+        let out_of_strikes = self.out_of_strikes(batch, fighter) & *lanes;
         let striking_again = *lanes ^ out_of_strikes;
-        match clocks.resume {
-            Some(resume) if team == Team::Attacker && self.has_resume_times => {
-                later = *columns.all().lanes(resume)
+        match self.compiled.layout.resume {
+            Some(resume) if fighter == attacker() && self.has_resume_times => {
+                later = *batch.columns.all().lanes(resume)
             }
             _ if striking_again.has_any() => {
-                self.add_delay(columns, next, &striking_again, team, &mut later)?
+                let time = self.on_the_clock(batch, TapeOperand::Register(next));
+                self.add_delay(
+                    &batch.columns,
+                    Subject { fighter, targets: &[], time },
+                    &striking_again,
+                    &mut later,
+                )?
             }
             _ => {}
         }
         if out_of_strikes.has_any() {
             columns::blend_lanes(self.level, &mut later, &[f64::INFINITY; BATCH], &out_of_strikes);
         }
-        columns::blend_lanes(self.level, columns.write(next).0, &later, lanes);
+        columns::blend_lanes(self.level, batch.columns.write(next).0, &later, lanes);
         Ok(())
     }
 
-    /// Notes when the attacker, who has just struck in `lanes`, would strike next if the fight went on.
-    pub fn note_resume_times(&mut self, columns: &mut Registers, clocks: Clocks, lanes: &Mask) -> Result<()> {
-        let Some(resume) = clocks.resume else { return Ok(()) };
-        let next = clocks.next[Team::Attacker];
+    /// Notes when a duel's attacker, who has just struck in `lanes`, would strike next if the fight went on.
+    fn note_resume_times(
+        &mut self,
+        Batch { columns, .. }: &mut Batch,
+        resume: Register,
+        lanes: &Mask,
+    ) -> Result<()> {
+        let next = self.clock(attacker()).next;
+        let subject = Subject { fighter: attacker(), targets: &[], time: TapeOperand::Register(next) };
         let clamped = self.clamped_copy(columns, next);
         let mut later = [0.0; BATCH];
         let mut add_delay = |lanes: &Mask, later: &mut Lanes<f64>| match self.add_delay(
             clamped.as_ref().unwrap_or(columns),
-            next,
+            subject,
             lanes,
-            Team::Attacker,
             later,
         ) {
             Err(error) if error.is_cancelled() => Err(error),
@@ -185,7 +251,7 @@ impl Player<'_> {
         }
         self.has_resume_times = has_resume_times;
         if let Some(clamped) = clamped {
-            self.before = clamped;
+            self.copies.before = clamped;
         }
         columns::blend_lanes(self.level, columns.write(resume).0, &later, lanes);
         Ok(())
@@ -194,37 +260,39 @@ impl Player<'_> {
     /// A copy of the time `next` and of the slots that the attacker's delay loads, each clamped to the range in which
     /// an attack can start. `None` if no slot can leave that range.
     fn clamped_copy(&mut self, columns: &Registers, next: Register) -> Option<Registers> {
-        let compiled = self.compiled;
+        let (compiled, slots) = (self.compiled, &self.compiled.fight.slots);
         let loaded =
-            || compiled.delays[Team::Attacker].iter().flat_map(|delay| delay.loads().filter_map(Load::slot));
-        let may_stray = |&slot: &SlotId| compiled.fight.slots[slot].range != compiled.fight.slots[slot].reach;
+            || compiled.kinds.raw[0].delay.iter().flat_map(|delay| delay.loads().filter_map(Load::slot));
+        let may_stray = |&slot: &SlotId| slots[slot].range != slots[slot].reach;
         loaded().find(may_stray)?;
-        let mut clamped = std::mem::take(&mut self.before);
-        compiled.layout.reserve(&mut clamped);
-        for column in loaded().map(|slot| compiled.column(slot)).chain([next]) {
+        let mut clamped = std::mem::take(&mut self.copies.before);
+        compiled.layout.batch.reserve(&mut clamped);
+        for column in loaded().map(|slot| compiled.column_in_duel(slot)).chain([next]) {
             columns::copy(self.level, &mut clamped, column, LaneSource::Lanes(columns, column));
         }
         for slot in loaded().filter(may_stray) {
-            columns::clamp(self.level, &mut clamped, compiled.column(slot), compiled.fight.slots[slot].range);
+            columns::clamp(self.level, &mut clamped, compiled.column_in_duel(slot), slots[slot].range);
         }
         Some(clamped)
     }
 
-    /// Sets `later` to the time `next` plus the fighter's delay, in `lanes` at least.
+    /// Sets `later` to the fighter's time plus its delay, in `lanes` at least.
     fn add_delay(
         &mut self,
         columns: &Registers,
-        next: Register,
+        subject: Subject<'_>,
         lanes: &Mask,
-        team: Team,
         later: &mut Lanes<f64>,
     ) -> Result<()> {
-        let times = columns.all().lanes::<f64>(next);
-        if let Delay::Fixed(delay) = self.compiled.fight.fighters[team].every {
+        let compiled = self.compiled;
+        let kind = compiled.fight.fighters[subject.fighter];
+        let times = columns.all().lanes::<f64>(self.clock(subject.fighter).next);
+        if let Delay::Fixed(delay) = compiled.fight.kinds[kind].every {
             dispatch!(self.level, simd => kernel!(simd, map(later, times, |time| time_after(time, delay))));
             return Ok(());
         }
-        let result = self.run_delay(columns, next, lanes, team)?;
+        let routine = compiled.kinds[kind].delay.as_ref().expect("a delay that varies has a routine");
+        let result = self.evaluate(routine, columns, lanes, subject)?;
         let delays = self.formulas.registers().all().lanes::<f64>(result);
         dispatch!(self.level, simd => kernel!(simd, {
             for lane in 0..BATCH {
@@ -233,52 +301,4 @@ impl Player<'_> {
         }));
         Ok(())
     }
-
-    /// Runs the fighter's delay, and returns the register in which `formulas` leaves it.
-    fn run_delay(
-        &mut self,
-        columns: &Registers,
-        time: Register,
-        lanes: &Mask,
-        team: Team,
-    ) -> Result<Register> {
-        let compiled = self.compiled;
-        let delay = compiled.delays[team].as_ref().expect("a delay that varies has a routine");
-        for (load, register) in [(Load::Outcome, OUTCOME), (Load::Action, ACTION)] {
-            if delay.loads().any(|read| read == load) {
-                self.number_endings(team, load, register);
-            }
-        }
-        self.formulas.run(delay, lanes, |load| match load {
-            Load::Output(output) => self.attacks[team].source(compiled.yields(team).0[usize::from(output)]),
-            Load::Outcome => LaneSource::Lanes(&self.last_endings, OUTCOME),
-            Load::Action => LaneSource::Lanes(&self.last_endings, ACTION),
-            Load::Slot(_) | Load::Clock | Load::Ended(_) => {
-                compiled.source(columns, load, TapeOperand::Register(time))
-            }
-        })?;
-        self.note_work(delay.work)?;
-        Ok(delay.result())
-    }
-
-    /// Fills a `register` of `last_endings` with what `load` reads of the fighter's last attack.
-    fn number_endings(&mut self, team: Team, load: Load, register: Register) {
-        let Some(attack) = &self.compiled.attacks[team] else { return };
-        let numbers = &mut self.last_endings;
-        numbers.reserve(2 * BATCH, 0);
-        columns::copy(self.level, numbers, register, LaneSource::Constant(Value::Int(0)));
-        for (&ending, lanes) in attack.program.endings.iter().zip(&self.attacks[team].masks) {
-            columns::add_where(
-                self.level,
-                numbers,
-                register,
-                lanes,
-                attack.program.number_for(load, ending) as u16,
-            );
-        }
-    }
-}
-
-fn next_times(columns: &Registers, clocks: Clocks) -> [&Lanes<f64>; 2] {
-    clocks.next.0.map(|next| columns.all().lanes(next))
 }

@@ -29,6 +29,8 @@ pub(super) enum Update {
     Subtract,
     /// Takes damage off hit points: a subtraction, which for floats also removes the rounding error.
     Wound,
+    /// Keeps the lesser.
+    Least,
 }
 
 impl<'a> LaneSource<'a> {
@@ -119,7 +121,83 @@ fn updated<To: Lane, From: Lane>(how: Update, target: &mut Lanes<To>, source: &L
             zip(target, source, |hp, damage| cast(wounded(cast(hp), cast(damage))))
         }
         Update::Subtract | Update::Wound => zip(target, source, To::subtract),
+        Update::Least => unreachable!("it is only done in some lanes"),
     }
+}
+
+/// Combines `source` into `target` in `lanes`, or in all for `None`.
+pub(super) fn update_where(
+    level: Level,
+    how: Update,
+    to: &mut Registers,
+    target: Register,
+    source: LaneSource<'_>,
+    lanes: Option<&Mask>,
+) {
+    match (lanes, source, how) {
+        (None, _, Update::Replace) => copy(level, to, target, source),
+        (None, LaneSource::Lanes(from, source), _) => update(level, how, to, target, from, source),
+        _ if target.width == Width::Bit => {
+            let (old, lanes) = (&mut to.masks[target.offset as usize], *lanes.unwrap_or(&Mask::ALL));
+            *old = *old & !lanes | source.truths() & lanes;
+        }
+        _ => with_lane_type!(target.width, T => {
+            let converted: Lanes<T>;
+            let source = match source {
+                LaneSource::Lanes(from, source) if source.width == target.width => from.all().lanes::<T>(source),
+                _ => {
+                    converted = converted_lanes(level, source);
+                    &converted
+                }
+            };
+            changed_where(level, how, to.write::<T>(target).0, source, lanes.unwrap_or(&Mask::ALL));
+        }),
+    }
+}
+
+fn converted_lanes<T: Lane>(level: Level, source: LaneSource<'_>) -> Lanes<T> {
+    match source {
+        LaneSource::Constant(value) => [T::from_value(value); BATCH],
+        LaneSource::Lanes(from, source) => with_lane_type!(source.width, From => {
+            let source = from.all().lanes::<From>(source);
+            dispatch!(level, simd => kernel!(simd, std::array::from_fn(|lane| T::from_int(source[lane].int()))))
+        }; I16 i16, I32 i32, I64 i64),
+    }
+}
+
+fn changed_where<T: Lane>(level: Level, how: Update, target: &mut Lanes<T>, source: &Lanes<T>, lanes: &Mask) {
+    macro_rules! by {
+        (|$old:ident, $new:ident| $body:expr) => {
+            dispatch!(level, simd => kernel!(simd, kernels::change_where(simd, target, lanes, |lane, $old| {
+                let $new = source[lane % BATCH];
+                $body
+            })))
+        };
+    }
+    match how {
+        Update::Replace => by!(|_old, new| new),
+        Update::Add => by!(|old, new| old.add(new)),
+        Update::Wound if T::IS_FLOAT => by!(|hp, damage| cast(wounded(cast(hp), cast(damage)))),
+        Update::Subtract | Update::Wound => by!(|old, new| old.subtract(new)),
+        Update::Least => by!(|old, new| if new < old { new } else { old }),
+    }
+}
+
+/// The lanes in which `a` is less than `b`, which is as wide.
+pub(super) fn less(
+    level: Level,
+    (of_a, a): (&Registers, Register),
+    (of_b, b): (&Registers, Register),
+) -> Mask {
+    with_lane_type!(a.width, T => {
+        let [a, b] = [of_a.all().lanes::<T>(a), of_b.all().lanes::<T>(b)];
+        dispatch!(level, simd => kernel!(simd, pack::<<T as Lane>::Bits>(|lane| a[lane] < b[lane])))
+    })
+}
+
+/// The lanes in which two small ints are equal.
+pub(super) fn equal(level: Level, a: &Lanes<i16>, b: &Lanes<i16>) -> Mask {
+    dispatch!(level, simd => kernel!(simd, pack::<u16>(|lane| a[lane] == b[lane])))
 }
 
 #[inline(always)]
@@ -174,16 +252,6 @@ fn sum_by_rows<T: Lane, Sum: Lane + Into<f64>>(
         }
     }
     sums.into_iter().fold(Sum::from_int(0), Sum::add).into()
-}
-
-/// Copies only the `lanes` of a column, between two sets of the same columns.
-pub(super) fn blend(level: Level, to: &mut Registers, from: &Registers, column: Register, lanes: &Mask) {
-    if column.width == Width::Bit {
-        let old = &mut to.masks[column.offset as usize];
-        *old = *old & !*lanes | from.masks[column.offset as usize] & *lanes;
-        return;
-    }
-    with_lane_type!(column.width, T => blend_lanes::<T>(level, to.write(column).0, from.all().lanes(column), lanes))
 }
 
 pub(super) fn blend_lanes<T: Lane>(level: Level, target: &mut Lanes<T>, source: &Lanes<T>, lanes: &Mask) {

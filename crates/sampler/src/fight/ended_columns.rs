@@ -8,10 +8,11 @@ use hitcurve_program::fight::{FightOutcome, FightValue, Load, Measure, NEVER_DOW
 use super::columns;
 use super::columns::{LaneSource, Update};
 use super::compile::CompiledFight;
+use super::judge::BatchMoment;
 use super::ledger::defeats;
+use super::party_sums::PartySums;
 use super::routine::Runner;
 use super::tally::Sums;
-use super::turn::BatchMoment;
 use crate::batch::BATCH;
 use crate::count::Counter;
 use crate::kernels::kernel;
@@ -32,6 +33,7 @@ pub(super) struct EndedColumns<'a> {
     /// The columns that are copied from a live batch, since something reads them.
     copied: Vec<Register>,
     own: OwnColumns,
+    pub party: PartySums,
     formulas: Runner,
     /// A counter for each measure, or `None` if the ledger counts it by groups.
     pub counters: Vec<Option<Counter>>,
@@ -46,6 +48,7 @@ struct OwnColumns {
     strikes: Option<Register>,
     duration: Option<Register>,
     elapsed: Option<Register>,
+    cleared: Option<Register>,
     /// The slots' last values, apart from the copied columns, in which hit points are raised to 0.
     slots: Vec<(SlotId, Register)>,
 }
@@ -70,30 +73,35 @@ impl<'a> EndedColumns<'a> {
             read.extend(measure.reads());
         }
         read.extend(fight.averaged.iter().map(|&output| FightValue::Total(output)));
-        if !fight.averaged.is_empty() || !compiled.outcomes.is_empty() {
+        let outcomes = &compiled.layout.outcomes;
+        if !fight.averaged.is_empty() || !outcomes.is_empty() {
             read.push(FightValue::Strikes);
         }
 
-        let mut copied: Vec<Register> = compiled.outcomes.iter().map(|&(_, column)| column).collect();
-        let shared = read.iter().filter(|value| !matches!(value, FightValue::Slot(_)));
-        copied.extend(shared.filter_map(|&value| compiled.column_of(value)));
-        copied.sort_unstable_by_key(|column| column.offset);
+        let party = PartySums::new(compiled, &read);
+        let mut copied: Vec<Register> =
+            outcomes.iter().map(|&(_, column)| column).chain(party.columns_read(compiled)).collect();
+        copied.extend(read.iter().filter_map(|&value| building_up(compiled, value)));
+        copied.sort_unstable_by_key(|column| (column.width == Width::Bit, column.offset));
         copied.dedup();
-        let mut layout = compiled.layout.clone();
+        let mut layout = compiled.layout.batch.clone();
         let mut add_if_read = |value, width| read.contains(&value).then(|| layout.add(width, Value::Int(0)));
         let own = OwnColumns {
             outcome: add_if_read(FightValue::Outcome, Width::I16),
-            strikes: add_if_read(FightValue::Strikes, Width::I32),
+            strikes: add_if_read(
+                FightValue::Strikes,
+                compiled.layout.strikes.map_or(Width::I32, |column| column.width),
+            ),
+            cleared: add_if_read(FightValue::Cleared, Width::I32),
             duration: add_if_read(FightValue::Duration, Width::F64),
             elapsed: add_if_read(FightValue::Elapsed, Width::F64),
             slots: (fight.slots.keys().filter(|&slot| read.contains(&FightValue::Slot(slot))))
-                .map(|slot| (slot, layout.add(compiled.column(slot).width, Value::Int(0))))
+                .map(|slot| (slot, layout.add(compiled.column_in_duel(slot).width, Value::Int(0))))
                 .collect(),
         };
         let mut columns = Registers::default();
         layout.reserve(&mut columns);
 
-        let attack = compiled.attacks[Team::Attacker].as_ref().filter(|_| !compiled.outcomes.is_empty());
         Self {
             compiled,
             level,
@@ -101,10 +109,11 @@ impl<'a> EndedColumns<'a> {
             filled: 0,
             copied,
             own,
+            party,
             formulas: Runner::new(level),
             counters,
             squared_results: 0.0,
-            outcomes: vec![Sums::default(); attack.map_or(0, |attack| attack.program.outcome_count())],
+            outcomes: vec![Sums::default(); if outcomes.is_empty() { 0 } else { fight.rules.outcomes.len() }],
             averaged: vec![Sums::default(); fight.averaged.len()],
         }
     }
@@ -118,7 +127,7 @@ impl<'a> EndedColumns<'a> {
         moment: BatchMoment,
     ) -> Result<()> {
         let is_counting = self.counters.iter().any(Option::is_some) || self.own.strikes.is_some();
-        if !is_counting {
+        if !is_counting && !self.compiled.fight.is_party {
             return Ok(());
         }
         let own = [
@@ -126,12 +135,14 @@ impl<'a> EndedColumns<'a> {
             (self.own.strikes, LaneSource::of(batch, moment.strikes)),
             (self.own.duration, LaneSource::of(batch, moment.time)),
             (self.own.elapsed, LaneSource::of(batch, moment.resume)),
+            (self.own.cleared, LaneSource::Constant(Value::Int(moment.cleared as i64))),
         ];
         let mut list = [0; BATCH];
         let mut lanes = columns::list(self.level, lanes, &mut list);
         while !lanes.is_empty() {
             let (fitting, rest) = lanes.split_at(lanes.len().min(BATCH - self.filled));
-            let slots = self.own.slots.iter().map(|&(slot, column)| (column, self.compiled.column(slot)));
+            let slots =
+                self.own.slots.iter().map(|&(slot, column)| (column, self.compiled.column_in_duel(slot)));
             let copied = self.copied.iter().map(|&column| (column, column)).chain(slots);
             let copied = copied.map(|(column, source)| (column, LaneSource::Lanes(batch, source)));
             for (column, source) in
@@ -153,6 +164,7 @@ impl<'a> EndedColumns<'a> {
         if self.filled == 0 {
             return Ok(());
         }
+        self.party.add(self.compiled, self.level, &self.columns, &Mask::first(self.filled));
         self.raise_hp_to_zero();
         self.settle_totals();
         if let Some(column) = self.own.elapsed {
@@ -166,7 +178,8 @@ impl<'a> EndedColumns<'a> {
     }
 
     fn raise_hp_to_zero(&mut self) {
-        let hp = Team::BOTH.into_iter().filter_map(|team| self.compiled.column_of(FightValue::HpLeft(team)));
+        let hp =
+            Team::BOTH.into_iter().filter_map(|team| building_up(self.compiled, FightValue::HpLeft(team)));
         for column in hp.filter(|column| self.copied.contains(column)) {
             with_lane_type!(column.width, T => {
                 let zero = T::from_int(0);
@@ -179,7 +192,7 @@ impl<'a> EndedColumns<'a> {
 
     /// Removes the rounding error that has built up in float totals.
     fn settle_totals(&mut self) {
-        let totals = self.compiled.totals.iter().map(|total| total.column);
+        let totals = self.compiled.layout.totals.iter().map(|total| total.column);
         for column in totals.filter(|column| column.width == Width::F64 && self.copied.contains(column)) {
             for total in &mut self.columns.write::<f64>(column).0[..self.filled] {
                 *total = snap_sum(*total);
@@ -188,9 +201,11 @@ impl<'a> EndedColumns<'a> {
     }
 
     fn count_measures(&mut self) -> Result<()> {
-        let Self { compiled, level, filled, ref columns, ref own, .. } = *self;
+        let Self { compiled, level, filled, ref columns, ref own, ref party, .. } = *self;
         let all = Mask::first(filled);
-        let source = |value| LaneSource::Lanes(columns, own.column_of(compiled, value));
+        let source = |value| {
+            party.source(value).unwrap_or_else(|| LaneSource::Lanes(columns, own.column_of(compiled, value)))
+        };
         let measures = compiled.fight.measures.iter().zip(&compiled.formulas);
         for (((measure, range), formula), counter) in measures.zip(&mut self.counters) {
             let Some(counter) = counter else { continue };
@@ -207,8 +222,8 @@ impl<'a> EndedColumns<'a> {
                 }
                 (Measure::Formula(_), formula) => {
                     let formula = formula.as_ref().expect("a formula has a routine");
-                    self.formulas.run(formula, &all, |load| match load {
-                        Load::Ended(value) => source(value),
+                    self.formulas.run(formula, &all, |load, to, register| match load {
+                        Load::Ended(value) => columns::copy(level, to, register, source(value)),
                         other => unreachable!("a measure does not load {other:?}"),
                     })?;
                     counted = formula.result();
@@ -231,9 +246,9 @@ impl<'a> EndedColumns<'a> {
             columns::copy(level, floats, target, LaneSource::Lanes(columns, column));
             floats.write::<f64>(target).0[filled..].fill(0.0);
         };
-        if compiled.attacks[Team::Attacker].iter().any(|attack| attack.program.may_lack_result()) {
+        if compiled.fight.counts_results() {
             columns::copy(level, floats, results, LaneSource::Constant(Value::Float(0.0)));
-            for &(_, column) in &compiled.outcomes {
+            for &(_, column) in &compiled.layout.outcomes {
                 columns::update(level, Update::Add, floats, results, columns, column);
             }
             floats.write::<f64>(results).0[filled..].fill(0.0);
@@ -247,11 +262,11 @@ impl<'a> EndedColumns<'a> {
             let all = floats.all();
             dispatch!(level, simd => kernel!(simd, sums(all.lanes(values), all.lanes(results))))
         };
-        for &(outcome, column) in &compiled.outcomes {
+        for &(outcome, column) in &compiled.layout.outcomes {
             self.outcomes[usize::from(outcome)].add(sums_of(column));
         }
         for (sums, &output) in self.averaged.iter_mut().zip(&compiled.fight.averaged) {
-            sums.add(sums_of(compiled.total(output)));
+            sums.add(sums_of(compiled.layout.total(output)));
         }
     }
 }
@@ -267,9 +282,24 @@ impl OwnColumns {
             FightValue::Slot(slot) => {
                 self.slots.iter().find(|(own, _)| *own == slot).map(|&(_, column)| column)
             }
-            FightValue::HpLeft(_) | FightValue::Total(_) => compiled.column_of(value),
+            FightValue::Cleared => self.cleared,
+            FightValue::HpLeft(_)
+            | FightValue::Total(_)
+            | FightValue::Standing(_)
+            | FightValue::Summed(_) => building_up(compiled, value),
         };
         column.expect("a value that is read has a column")
+    }
+}
+
+/// The column of a live batch in which a total, or a duellist's hit points left, build up.
+fn building_up(compiled: &CompiledFight<'_>, value: FightValue) -> Option<Register> {
+    match value {
+        FightValue::HpLeft(team) if !compiled.fight.is_party => {
+            compiled.fight.duellist(team).hp.map(|hp| compiled.column_in_duel(hp))
+        }
+        FightValue::Total(output) => Some(compiled.layout.total(output)),
+        _ => None,
     }
 }
 

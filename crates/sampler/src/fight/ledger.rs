@@ -6,14 +6,14 @@
 use fearless_simd::Level;
 use hitcurve_base::error::Result;
 use hitcurve_data::value::Value;
-use hitcurve_program::fight::{ActionUses, FightOutcome, FightValue, Measure, NEVER_DOWN, Team};
+use hitcurve_program::fight::{FightOutcome, FightValue, Measure, NEVER_DOWN, Records, Team};
 
 use super::columns;
 use super::compile::CompiledFight;
 use super::ended_columns::EndedColumns;
+use super::judge::BatchMoment;
 use super::live_batches::Batch;
 use super::tally::FightTally;
-use super::turn::BatchMoment;
 use crate::lanes::TapeOperand;
 use crate::mask::Mask;
 use crate::{Bin, Histogram, Tally};
@@ -28,7 +28,7 @@ pub(super) struct Ledger<'a> {
     pub exhausted: u64,
     /// A count for each [`FightOutcome`].
     pub outcomes: [u64; 4],
-    /// The ended fights, grouped by when they ended. Empty where a delay varies.
+    /// The ended fights, grouped by when they ended. Empty in a party, or where a delay varies.
     groups: Vec<EndedTogether>,
     ended: EndedColumns<'a>,
 }
@@ -44,7 +44,7 @@ struct EndedTogether {
 impl<'a> Ledger<'a> {
     pub fn new(compiled: &'a CompiledFight<'a>, level: Level, fights: u64) -> Self {
         let needs_columns =
-            |measure: &Measure<'_>| compiled.clocks.is_some() || !is_shared_by_a_group(measure);
+            |measure: &Measure<'_>| compiled.layout.last.is_some() || !is_shared_by_a_group(measure);
         let ended = EndedColumns::new(compiled, level, fights, needs_columns);
         Self { compiled, level, fights: 0, exhausted: 0, outcomes: [0; 4], groups: Vec::new(), ended }
     }
@@ -81,8 +81,9 @@ impl<'a> Ledger<'a> {
     }
 
     /// Makes the chunk's tally. `endings` counts the attacker's attacks by their ending.
-    pub fn finish(mut self, endings: Vec<u64>, actions: ActionUses) -> Result<FightTally> {
+    pub fn finish(mut self, endings: Vec<u64>, mut records: Records) -> Result<FightTally> {
         self.ended.count()?;
+        records.add(&self.ended.party.records, 1.0);
         let counters = std::mem::take(&mut self.ended.counters);
         let measures = self.compiled.fight.measures.iter().zip(counters);
         let yields = measures.map(|((measure, _), counter)| match counter {
@@ -92,7 +93,7 @@ impl<'a> Ledger<'a> {
         Ok(FightTally {
             fights: Tally { trials: self.fights, endings: self.outcomes.into(), yields: yields.collect() },
             endings,
-            actions,
+            records,
             squared_results: self.ended.squared_results,
             outcomes: self.ended.outcomes,
             averaged: self.ended.averaged,
@@ -108,8 +109,7 @@ fn is_shared_by_a_group(measure: &Measure<'_>) -> bool {
             FightValue::Outcome | FightValue::Strikes | FightValue::Duration | FightValue::Elapsed,
         )
         | Measure::DownAt(_) => true,
-        Measure::Value(FightValue::HpLeft(_) | FightValue::Total(_) | FightValue::Slot(_))
-        | Measure::Formula(_) => false,
+        Measure::Value(_) | Measure::Formula(_) => false,
     }
 }
 
@@ -132,8 +132,7 @@ impl EndedTogether {
             Measure::Value(FightValue::Elapsed) => self.elapsed,
             Measure::DownAt(team) if defeats(team).contains(&outcome) => self.duration,
             Measure::DownAt(_) => Value::Float(NEVER_DOWN),
-            Measure::Value(FightValue::HpLeft(_) | FightValue::Total(_) | FightValue::Slot(_))
-            | Measure::Formula(_) => {
+            Measure::Value(_) | Measure::Formula(_) => {
                 unreachable!("`EndedColumns` counts what a group does not share")
             }
         }

@@ -1,10 +1,11 @@
 //! Fights that begin together, in batches that grow fewer by stream compaction as fights end.
 
 use fearless_simd::Level;
+use hitcurve_program::fight::PerTeam;
 
 use super::columns;
 use super::columns::LaneSource;
-use super::compile::ColumnLayout;
+use super::layout::ColumnLayout;
 use crate::batch::BATCH;
 use crate::lanes::Registers;
 use crate::mask::Mask;
@@ -19,6 +20,8 @@ pub(super) struct Batch {
     pub columns: Registers,
     /// The lanes whose fights go on.
     pub live: Mask,
+    /// So many at the head of each side's line-up are known to be down in every live lane.
+    pub fallen_ahead: PerTeam<usize>,
 }
 
 /// The batches in which some fight goes on.
@@ -43,9 +46,25 @@ impl LiveBatches {
             for &(column, first) in &layout.columns {
                 columns::copy(level, &mut columns, column, LaneSource::Constant(first));
             }
-            self.batches
-                .push(Batch { columns, live: Mask::first((fights - begun).min(BATCH as u64) as usize) });
+            let live = Mask::first((fights - begun).min(BATCH as u64) as usize);
+            self.batches.push(Batch { columns, live, fallen_ahead: PerTeam::default() });
         }
+    }
+
+    /// Takes the fights in `lanes` out of a batch that is not among these.
+    pub fn take_in(&mut self, level: Level, layout: &ColumnLayout, other: &mut Batch, lanes: Mask) {
+        let staying = std::mem::replace(&mut other.live, lanes) ^ lanes;
+        while other.live.has_any() {
+            match self.batches.last_mut().filter(|last| last.live != Mask::ALL) {
+                Some(last) => last.take_from(level, layout, other),
+                None => {
+                    let mut columns = Registers::default();
+                    layout.reserve(&mut columns);
+                    self.batches.push(Batch { columns, live: Mask::NONE, fallen_ahead: PerTeam::default() });
+                }
+            }
+        }
+        other.live = staying;
     }
 
     /// Drops the batches that have ended. If the `live` fights are sparse, those of the last batches fill the gaps
@@ -78,6 +97,7 @@ impl Batch {
         for &(column, _) in &layout.columns {
             columns::move_lanes(&mut self.columns, &other.columns, column, gaps, fights);
         }
+        self.fallen_ahead = PerTeam::default();
         let moved = gaps.len().min(fights.len());
         self.live = !from_lane_on(&!self.live, gaps.get(moved));
         other.live = from_lane_on(&other.live, fights.get(moved));

@@ -1,27 +1,35 @@
 //! Plays whole fights, blow by blow.
 //!
-//! `compile` gives all that lasts through a fight a column, and each program a `routine`. The `live_batches` hold
-//! those `columns`, and the `player` takes them through each `turn`: by one `schedule` if the delays are fixed, and
-//! else by each fight's own `clocks`. A fight that ends is recorded in the `ledger` at once, so its lane may hold
-//! anything from then on.
+//! `compile` gives each program a `routine`, and `layout` gives all that lasts through a fight a column. The
+//! `live_batches` hold those `columns`, and the `player` takes them through `waves`: by one `schedule` if the delays are
+//! fixed, and else by each fight's own `clocks`. A `turn` picks its `targets` and fills its `loads`; several at once
+//! are a `volley`. A fight that the `judge` ends is recorded in the `ledger` at once, so its lane may hold anything
+//! from then on.
 
 mod clocks;
 mod columns;
 mod compile;
 mod ended_columns;
+mod judge;
+mod layout;
 mod ledger;
 mod live_batches;
+mod loads;
+mod party_sums;
 mod player;
 mod routine;
 mod schedule;
 mod tally;
+mod targets;
 mod trace;
 mod turn;
+mod volley;
+mod waves;
 
 use fearless_simd::Level;
 use hitcurve_base::error::{Error, Result};
 use hitcurve_data::value::mix;
-use hitcurve_program::fight::{Fight, Team};
+use hitcurve_program::fight::Fight;
 
 use super::chunks::{Chunk, Chunks};
 use compile::CompiledFight;
@@ -61,13 +69,16 @@ impl<'a> FightSampler<'a> {
         Self { level, ..self }
     }
 
-    /// Each fighter's attack and its tape, to be printed.
+    /// Each kind's attacks and their tapes, to be printed.
     pub fn listing(&self) -> String {
-        let of_fighter = |team: Team| {
-            let Routine { program, tape, .. } = self.compiled.attacks[team].as_ref()?;
-            Some(format!("Program of the {}\n{program}\nTape\n{tape}\n", team.name()))
-        };
-        Team::BOTH.into_iter().filter_map(of_fighter).collect()
+        let kinds = self.compiled.fight.kinds.iter().zip(&self.compiled.kinds);
+        let attacks = kinds
+            .flat_map(|(kind, compiled)| compiled.moves.iter().map(move |one| (&kind.name, &one.attack)));
+        attacks
+            .map(|(name, Routine { program, tape, .. })| {
+                format!("Program of the {name}\n{program}\nTape\n{tape}\n")
+            })
+            .collect()
     }
 
     /// Plays so many new fights.

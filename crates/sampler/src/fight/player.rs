@@ -2,19 +2,19 @@
 
 use fearless_simd::{Level, dispatch};
 use hitcurve_base::error::Result;
-use hitcurve_data::value::{Value, mix};
-use hitcurve_program::fight::{ActionUses, FightOutcome, Load, PerTeam, Team, TieBreak};
+use hitcurve_data::value::mix;
+use hitcurve_program::fight::{FighterId, Load, PerTeam, Records, Team, TieBreak};
 
 use super::columns;
 use super::compile::CompiledFight;
 use super::ledger::Ledger;
 use super::live_batches::{Batch, LiveBatches};
-use super::routine::{Routine, Runner};
+use super::routine::Runner;
 use super::tally::FightTally;
-use super::trace::Trace;
-use super::turn::BatchMoment;
+use super::trace::Tracer;
+use super::volley::VolleyCopies;
 use crate::batch::BATCH;
-use crate::lanes::{Registers, TapeOperand};
+use crate::lanes::Registers;
 use crate::mask::Mask;
 
 /// Steps run on a batch between two calls of `progress`: a millisecond or two of most programs.
@@ -22,40 +22,46 @@ const STEPS_BETWEEN_PROGRESS_CALLS: u64 = 1 << 15;
 /// One half, as 64 binary digits.
 const EVEN_CHANCE: u64 = 1 << 63;
 
-/// Who strikes in a turn.
-pub(super) type Strikers = &'static [Team];
+/// Some fighters, each with the lanes in which it is meant.
+pub(super) type Chosen = Vec<(FighterId, Mask)>;
 
 /// The working state of one chunk of fights.
 pub(super) struct Player<'a> {
     pub compiled: &'a CompiledFight<'a>,
     pub level: Level,
     pub attacks: PerTeam<Runner>,
-    /// Runs `down` and `every`, apart from the attacks so as not to overwrite their yields.
+    /// Runs every other program, apart from the attacks so as not to overwrite their yields.
     pub formulas: Runner,
-    /// A batch's columns as they stood before the turn, where they are needed.
-    pub before: Registers,
-    /// The numbers of each lane's last outcome and action, for an `every` that reads them.
-    pub last_endings: Registers,
-    /// The sums over all fights so far.
-    pub actions: ActionUses,
+    /// The registers of the layout's `scratch`.
+    pub scratch: Registers,
+    /// The wave that is being fought.
+    pub wave: usize,
+    /// Its fighters, in the order that settles a tie.
+    pub order: Vec<FighterId>,
+    /// The fights that have beaten it, and wait for the next.
+    pub resting: LiveBatches,
+    pub resting_fights: u64,
+    /// The lanes in which one of each side has gone down, since the fights were last decided.
+    pub fallen: PerTeam<Mask>,
+    /// Whether a duel's two attacks are being made together, so that nothing is judged after the first.
+    pub is_deferred: bool,
+    pub copies: VolleyCopies,
+    /// The memory of the last move's targets.
+    pub targets: Chosen,
     /// Whether the attacker's delay had a value in every lane of its last turn, and so need not be run again.
     pub has_resume_times: bool,
+    /// How many of the attackers' attacks have come to each of the fight's endings.
+    pub endings: Vec<u64>,
+    /// The sums over all fights so far.
+    pub records: Records,
     pub ledger: Ledger<'a>,
-    /// The record of the fight in the first lane, if it is traced.
-    pub trace: Option<Trace>,
+    /// Records the fight in the first lane, if it is traced.
+    pub tracer: Option<Tracer>,
     fights: u64,
     begun: u64,
     reported_fights: u64,
     unreported_steps: u64,
     progress: &'a dyn Fn(u64) -> Result<()>,
-}
-
-/// The strikers of a turn in which only this fighter strikes.
-pub(super) fn alone(team: Team) -> Strikers {
-    match team {
-        Team::Attacker => &[Team::Attacker],
-        Team::Defender => &[Team::Defender],
-    }
 }
 
 impl<'a> Player<'a> {
@@ -66,72 +72,63 @@ impl<'a> Player<'a> {
         fights: u64,
         progress: &'a dyn Fn(u64) -> Result<()>,
     ) -> Self {
-        let attacks = PerTeam::each(|team| {
+        let (fight, layout) = (compiled.fight, &compiled.layout);
+        let runner = |stream: usize| {
             let mut runner = Runner::new(level);
-            runner.machine.roller.seed(mix(seed, team.position() as u64));
+            runner.machine.roller.seed(mix(seed, stream as u64));
             runner
+        };
+        let mut read = layout.fighters.iter().flat_map(|fighter| &fighter.last_attack);
+        let reads_endings = read.any(|&(load, _)| load == Load::Outcome) || !fight.rules.actions.is_empty();
+        let attacks = PerTeam::each(|team| Runner {
+            keeps_masks: reads_endings || team == Team::Attacker && !layout.outcomes.is_empty(),
+            ..runner(team.position())
         });
-        let mut player = Self {
+        let mut scratch = Registers::default();
+        layout.scratch.reserve(&mut scratch);
+        Self {
             compiled,
             level,
             attacks,
-            formulas: Runner::new(level),
-            before: Registers::default(),
-            last_endings: Registers::default(),
-            actions: ActionUses::default(),
+            formulas: runner(Team::BOTH.len()),
+            scratch,
+            wave: 0,
+            order: Vec::new(),
+            resting: LiveBatches::default(),
+            resting_fights: 0,
+            fallen: PerTeam([Mask::NONE; 2]),
+            is_deferred: false,
+            copies: VolleyCopies::default(),
+            targets: Vec::new(),
             has_resume_times: false,
+            endings: vec![0; fight.endings.len()],
+            records: Records::default(),
             ledger: Ledger::new(compiled, level, fights),
-            trace: None,
+            tracer: None,
             fights,
             begun: 0,
             reported_fights: 0,
             unreported_steps: 0,
             progress,
-        };
-        for team in Team::BOTH {
-            let delay_reads_outcome =
-                compiled.delays[team].iter().any(|delay| delay.loads().any(|load| load == Load::Outcome));
-            let has_actions = compiled.attacks[team].iter().any(|attack| attack.program.action_count() > 0);
-            if delay_reads_outcome || has_actions || team == Team::Attacker && !compiled.outcomes.is_empty() {
-                player.keep_endings(team);
-            }
         }
-        player
-    }
-
-    /// Makes the fighter's runner keep a mask of the lanes that come to each ending.
-    pub fn keep_endings(&mut self, team: Team) {
-        let endings = self.compiled.attacks[team].as_ref().map_or(0, |attack| attack.program.endings.len());
-        self.attacks[team].masks.resize(endings, Mask::NONE);
-    }
-
-    /// The lanes whose last attack gives `load` this `number`. The fighter's endings must be [kept](Self::keep_endings).
-    pub fn lanes_with(&self, team: Team, load: Load, number: usize) -> Mask {
-        let Some(Routine { program, .. }) = self.compiled.attacks[team] else { return Mask::NONE };
-        let endings = program.endings.iter().zip(&self.attacks[team].masks);
-        let with_number = endings.filter(|&(&ending, _)| program.number_for(load, ending) == number);
-        with_number.fold(Mask::NONE, |all, (_, lanes)| all | *lanes)
     }
 
     pub fn play(&mut self) -> Result<()> {
         match self.compiled.fight.first {
-            TieBreak::Always(team) => self.play_fights(self.fights, alone(team)),
-            TieBreak::Together => self.play_fights(self.fights, &Team::BOTH),
-            // All fights begin alike, so it only matters how many tosses each fighter wins.
+            TieBreak::Always(team) => self.play_fights(self.fights, team),
+            TieBreak::Together => self.play_fights(self.fights, Team::Attacker),
+            // All fights begin alike, so it only matters how many tosses each side wins.
             TieBreak::Random => {
                 let won = self.coin_tosses_won();
-                self.play_fights(won, alone(Team::Attacker))?;
-                self.play_fights(self.fights - won, alone(Team::Defender))
+                self.play_fights(won, Team::Attacker)?;
+                self.play_fights(self.fights - won, Team::Defender)
             }
         }
     }
 
-    pub fn finish(mut self) -> Result<FightTally> {
+    pub fn finish(self) -> Result<FightTally> {
         (self.progress)(self.fights - self.reported_fights)?;
-        let mut endings = std::mem::take(&mut self.attacks[Team::Attacker].endings);
-        let attack = self.compiled.attacks[Team::Attacker].as_ref();
-        endings.resize(attack.map_or(0, |attack| attack.program.endings.len()), 0);
-        self.ledger.finish(endings, self.actions)
+        self.ledger.finish(self.endings, self.records)
     }
 
     /// Tosses a coin for each fight, and returns how many the attacker wins.
@@ -145,54 +142,70 @@ impl<'a> Player<'a> {
         (0..self.fights).step_by(BATCH).map(won_in_batch).sum()
     }
 
-    /// Plays so many fights to their end, as many at a time as fit the cache. `on_tie` strike when both are due.
-    fn play_fights(&mut self, mut fights: u64, on_tie: Strikers) -> Result<()> {
+    /// Plays so many fights to their end, as many at a time as fit the cache. The side that is `first` wins a tie.
+    fn play_fights(&mut self, mut fights: u64, first: Team) -> Result<()> {
+        let (fight, layout) = (self.compiled.fight, &self.compiled.layout.batch);
         let mut live_batches = LiveBatches::default();
         while fights > 0 {
-            let size = fights.min(LiveBatches::most_fights(&self.compiled.layout));
+            let size = fights.min(LiveBatches::most_fights(layout));
             fights -= size;
             self.begun += size;
-            live_batches.begin(self.level, &self.compiled.layout, size);
-            for batch in &mut live_batches.batches {
-                self.end_if_down_at_start(batch)?;
-            }
-            self.compact(&mut live_batches);
-            match self.compiled.clocks {
-                Some(clocks) => self.play_by_clocks(&mut live_batches, clocks, on_tie)?,
-                None => self.play_by_schedule(&mut live_batches, on_tie)?,
+            live_batches.begin(self.level, layout, size);
+            for wave in 0..fight.waves.len() {
+                self.wave = wave;
+                self.order = [first, first.other()]
+                    .into_iter()
+                    .flat_map(|team| fight.side(team, wave))
+                    .copied()
+                    .collect();
+                self.play_wave(&mut live_batches)?;
+                live_batches.batches.append(&mut self.resting.batches);
+                self.resting_fights = 0;
             }
         }
         Ok(())
     }
 
-    pub fn compact(&self, live_batches: &mut LiveBatches) {
-        live_batches.compact(self.level, &self.compiled.layout, self.begun - self.ledger.fights);
+    fn play_wave(&mut self, live_batches: &mut LiveBatches) -> Result<()> {
+        for batch in &mut live_batches.batches {
+            self.begin_wave(batch)?;
+        }
+        self.compact(live_batches);
+        if self.compiled.fight.has_clocks() {
+            self.play_by_clocks(live_batches)
+        } else {
+            self.play_by_schedule(live_batches)
+        }
     }
 
-    /// Ends the fights in `lanes`, in which nobody is due any more. `out_of_strikes` has the lanes in which a fighter
-    /// has no strikes left.
-    pub fn end_undecided(
-        &mut self,
-        batch: &mut Batch,
-        lanes: Mask,
-        out_of_strikes: PerTeam<Mask>,
-        moment: BatchMoment,
-    ) -> Result<()> {
-        let fight = self.compiled.fight;
-        let strikers = Team::BOTH.into_iter().filter(|&team| self.compiled.strikes(team) > 0);
-        let exhausted = strikers.fold(Mask::NONE, |any, team| any | out_of_strikes[team]);
-        self.ledger.exhausted += columns::count(self.level, &(exhausted & lanes));
+    pub fn compact(&self, live_batches: &mut LiveBatches) {
+        live_batches.compact(
+            self.level,
+            &self.compiled.layout.batch,
+            self.begun - self.ledger.fights - self.resting_fights,
+        );
+    }
 
-        let at_limit = lanes & !(out_of_strikes[Team::Attacker] & out_of_strikes[Team::Defender]);
-        if at_limit.has_any() && fight.limit.is_infinite() {
-            return Err(fight
-                .place
-                .error("the fight's time grows too large for a float")
-                .help("shorten `every`"));
+    /// The live lanes in which the fighter stands.
+    #[inline]
+    pub fn standing(&self, batch: &Batch, fighter: FighterId) -> Mask {
+        match self.compiled.layout.fighters[fighter].standing {
+            Some(column) => batch.columns.masks[column.offset as usize] & batch.live,
+            None => batch.live,
         }
-        let limit = BatchMoment { time: TapeOperand::Constant(Value::Float(fight.limit)), ..moment };
-        self.ledger.record(batch, &at_limit, FightOutcome::Undecided, limit)?;
-        self.ledger.record(batch, &(lanes ^ at_limit), FightOutcome::Undecided, moment)
+    }
+
+    /// The `lanes` in which any of the `team` stands.
+    pub fn any_standing(&self, batch: &Batch, team: Team, lanes: &Mask) -> Mask {
+        let mut any = Mask::NONE;
+        // The last are mostly the last to fall.
+        for &fighter in self.compiled.fight.side(team, self.wave).iter().rev() {
+            any = any | self.standing(batch, fighter) & *lanes;
+            if any == *lanes {
+                break;
+            }
+        }
+        any
     }
 
     /// Notes that so many steps have been run on a batch, and calls `progress` once enough have.

@@ -1,6 +1,6 @@
 //! What a run of fights gave, in memory that grows with neither their number nor their length.
 
-use hitcurve_program::fight::ActionUses;
+use hitcurve_program::fight::Records;
 
 use crate::Tally;
 
@@ -9,10 +9,10 @@ use crate::Tally;
 pub struct FightTally {
     /// An ending for each `FightOutcome`, and a yield for each of the fight's measures.
     pub fights: Tally,
-    /// How many of the attacker's attacks ended in each of its program's endings.
+    /// How many of the attacker's attacks ended in each of the fight's endings.
     pub endings: Vec<u64>,
     /// The sums over all fights.
-    pub actions: ActionUses,
+    pub records: Records,
     /// The sum of the squares of the attacker's attacks with a `result` in each fight. Needed only beside some `Sums`.
     pub squared_results: f64,
     /// For each `OutcomeId`, the sums of how often it came in a fight. Empty if the attack loads nothing, since
@@ -39,7 +39,7 @@ impl FightTally {
         for (count, more) in self.endings.iter_mut().zip(later.endings) {
             *count += more;
         }
-        self.actions.add_all(&later.actions, 1.0);
+        self.records.add(&later.records, 1.0);
         self.squared_results += later.squared_results;
         let sums = self.outcomes.iter_mut().chain(&mut self.averaged);
         for (sums, more) in sums.zip(later.outcomes.into_iter().chain(later.averaged)) {

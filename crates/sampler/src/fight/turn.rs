@@ -1,257 +1,316 @@
-//! One turn of a batch's fights: the attack, what it changes, and who is then down.
+//! One fighter's turn in a batch's fights: its moves, and what each attack changes.
 
 use hitcurve_base::error::Result;
 use hitcurve_data::value::Value;
-use hitcurve_program::fight::{ActionUse, Down, FightOutcome, Load, PerTeam, SlotId, Team};
+use hitcurve_program::fight::{ActionUse, Attack, FighterId, KindId, Load, Team, outputs_yielded};
+use hitcurve_rules::Reach;
 use hitcurve_rules::range::Range;
 
 use super::columns;
 use super::columns::{LaneSource, Update};
-use super::compile::Total;
+use super::compile::CompiledMove;
+use super::layout::{REPEATS, Total};
 use super::live_batches::Batch;
-use super::player::{Player, Strikers};
-use crate::lanes::{Register, Registers, TapeOperand, Width};
+use super::loads::{Loader, Subject};
+use super::player::Player;
+use super::routine::Routine;
+use crate::lanes::TapeOperand;
 use crate::mask::Mask;
 
-/// How far a batch's fights have come: constants under one schedule, and else columns.
-#[derive(Clone, Copy)]
-pub(super) struct BatchMoment {
-    /// The time of the last attack.
-    pub time: TapeOperand,
-    /// How many attacks the attacker has made.
-    pub strikes: TapeOperand,
-    /// When the attacker would next strike, even with no strikes left.
-    pub resume: TapeOperand,
-}
-
-/// Who strikes in one turn of a batch, and when.
-pub(super) struct BatchTurn {
-    pub strikers: Strikers,
-    /// When each striker attacks.
-    pub times: PerTeam<TapeOperand>,
-    /// How far the fights have come once the strikers have attacked.
-    pub moment: BatchMoment,
-}
-
-impl BatchMoment {
-    pub fn at(time: f64, strikes: u64, resume: f64) -> Self {
-        let [time, resume] = [time, resume].map(|time| TapeOperand::Constant(Value::Float(time)));
-        Self { time, strikes: TapeOperand::Constant(Value::Int(strikes as i64)), resume }
-    }
-}
-
 impl Player<'_> {
-    /// Plays `turn` in `lanes`, which are live, and ends the fights that it decides.
-    pub fn take_turn(&mut self, batch: &mut Batch, lanes: Mask, turn: &BatchTurn) -> Result<()> {
+    /// Plays the fighter's turn in `lanes`, in which it stands. `time` is the time in the wave.
+    pub fn take_turn(
+        &mut self,
+        batch: &mut Batch,
+        fighter: FighterId,
+        mut lanes: Mask,
+        time: TapeOperand,
+    ) -> Result<()> {
         let compiled = self.compiled;
-        for &team in turn.strikers {
-            let attack = compiled.attacks[team].as_ref().expect("a fighter that is due has an attack");
-            self.attacks[team]
-                .run(attack, &lanes, |load| compiled.source(&batch.columns, load, turn.times[team]))?;
-            self.count_actions(team, attack.program.action_count());
-            self.note_work(attack.work)?;
+        let (kind, routines) =
+            (compiled.fight.kind_of(fighter), &compiled.kinds[compiled.fight.fighters[fighter]]);
+        let subject = Subject { fighter, targets: &[], time: self.on_the_clock(batch, time) };
+        self.begin_turn(batch, fighter, &lanes);
+        if let Some((opening, routine)) = kind.turn.opening.as_ref().zip(routines.opening.as_ref()) {
+            self.attack(batch, (opening, routine), Reach::Nobody, &lanes, subject)?;
+            let going_on =
+                routine.program.endings.iter().position(|&ending| Some(ending) == compiled.fight.goes_on());
+            lanes = going_on.map_or(Mask::NONE, |at| self.attacks[kind.team].masks[at])
+                & self.standing(batch, fighter);
         }
-
-        // Columns are changed whole, and the fights that sit this turn out are then put back.
-        let waiting = batch.live ^ lanes;
-        if waiting.has_any() || turn.strikers.len() > 1 {
-            compiled.layout.reserve(&mut self.before);
-            for column in compiled.written_by(turn.strikers) {
-                columns::copy(
-                    self.level,
-                    &mut self.before,
-                    column,
-                    LaneSource::Lanes(&batch.columns, column),
-                );
+        let Some(repeat) = &routines.repeat else {
+            return self.make_move(batch, &routines.moves, lanes, subject);
+        };
+        let repeats = self.evaluate(repeat, &batch.columns, &lanes, subject)?;
+        columns::copy(self.level, &mut self.scratch, REPEATS, self.formulas.source(repeats));
+        for made in 0.. {
+            lanes = lanes & !columns::at_most(self.level, &self.scratch, REPEATS, Value::Int(made));
+            if !lanes.has_any() {
+                break;
             }
+            self.make_move(batch, &routines.moves, lanes, subject)?;
+            lanes = self.any_standing(batch, kind.team.other(), &(lanes & self.standing(batch, fighter)));
         }
-        self.store_changes(&mut batch.columns, &lanes, turn.strikers);
-        self.take_damage_off(&mut batch.columns, turn.strikers);
-        if turn.strikers.contains(&Team::Attacker) {
-            self.add_to_totals(&mut batch.columns, &lanes)?;
-            self.count_outcomes(&mut batch.columns);
-        }
-        if waiting.has_any() {
-            for column in compiled.written_by(turn.strikers) {
-                columns::blend(self.level, &mut batch.columns, &self.before, column, &waiting);
-            }
-        }
-        if let Some(clocks) = compiled.clocks.filter(|_| turn.strikers.contains(&Team::Attacker)) {
-            self.note_resume_times(&mut batch.columns, clocks, &lanes)?;
-        }
-        if self.trace.is_some() {
-            self.trace_turn(batch, turn);
-        }
-
-        let is_touched =
-            |slot| turn.strikers.iter().any(|&team| compiled.touched[team].binary_search(&slot).is_ok());
-        let down = self.who_is_down(batch, &lanes, turn.moment, is_touched)?;
-        self.check_bounds(batch, &lanes, turn.strikers, &down)?;
-        self.end_decided(batch, &down, turn.moment)
+        Ok(())
     }
 
-    pub fn end_if_down_at_start(&mut self, batch: &mut Batch) -> Result<()> {
-        let moment = BatchMoment::at(0.0, 0, self.compiled.fight.fighters[Team::Attacker].start);
-        let down = self.who_is_down(batch, &batch.live, moment, |_| true)?;
-        self.end_decided(batch, &down, moment)
+    /// Counts the turn, and forgets the fighter's last attack.
+    fn begin_turn(&mut self, batch: &mut Batch, fighter: FighterId, lanes: &Mask) {
+        let (fight, layout) = (self.compiled.fight, &self.compiled.layout);
+        let team = fight.kind_of(fighter).team;
+        if let Some(strikes) = layout.strikes.filter(|_| team == Team::Attacker) {
+            columns::add_where(self.level, &mut batch.columns, strikes, lanes, 1);
+        }
+        for &(load, register) in layout.fighters[fighter].last_attack.iter().filter(|_| fight.is_party) {
+            let none = match load {
+                Load::Outcome => fight.rules.outcomes.len(),
+                Load::Action => fight.rules.actions.len(),
+                _ => 0,
+            };
+            columns::copy(
+                self.level,
+                &mut self.scratch,
+                register,
+                LaneSource::Constant(Value::Int(none as i64)),
+            );
+        }
+        self.tracer.iter_mut().for_each(|tracer| tracer.trace.strikes[team] += 1);
     }
 
-    /// Copies the slots' new values from the strikers' yields to their columns.
-    fn store_changes(&self, columns: &mut Registers, lanes: &Mask, strikers: Strikers) {
-        let fighters = &self.compiled.fight.fighters;
-        for (position, &team) in strikers.iter().enumerate() {
-            for (&slot, &yielded) in fighters[team].changes.iter().zip(self.compiled.yields(team).1) {
-                if strikers[..position].iter().any(|&earlier| fighters[earlier].changes.contains(&slot)) {
-                    self.merge(columns, lanes, slot, yielded);
-                } else {
-                    columns::copy(
-                        self.level,
-                        columns,
-                        self.compiled.column(slot),
-                        self.attacks[team].source(yielded),
-                    );
+    /// Makes, in each of `lanes`, the first of the `moves` that finds a target there.
+    fn make_move(
+        &mut self,
+        batch: &mut Batch,
+        moves: &[CompiledMove<'_>],
+        mut lanes: Mask,
+        subject: Subject<'_>,
+    ) -> Result<()> {
+        let mut targets = std::mem::take(&mut self.targets);
+        for one in moves {
+            if !lanes.has_any() {
+                break;
+            }
+            let made = self.pick_targets(batch, one, lanes, subject, &mut targets)?;
+            lanes = lanes ^ made;
+            match one.source.setup.as_ref().zip(one.setup.as_ref()) {
+                _ if !made.has_any() => {}
+                Some(setup) => {
+                    self.attack_each(batch, one, setup, &made, Subject { targets: &targets, ..subject })?
+                }
+                None => {
+                    let subject = Subject { targets: &targets, ..subject };
+                    self.attack(batch, (&one.source.attack, &one.attack), one.source.reach, &made, subject)?
                 }
             }
         }
+        self.targets = targets;
+        Ok(())
     }
 
-    /// Takes the defender's change into a slot that already holds the attacker's.
-    fn merge(&self, columns: &mut Registers, lanes: &Mask, id: SlotId, yielded: Register) {
-        let slot = &self.compiled.fight.slots[id];
-        let column = self.compiled.column(id);
-        let defender = &self.attacks[Team::Defender];
-        let before = LaneSource::Lanes(&self.before, column);
-        match column.width {
-            Width::Bit => {
-                let changed = before.truths() ^ defender.source(yielded).truths();
-                let truths = &mut columns.masks[column.offset as usize];
-                *truths = *truths & !changed | !before.truths() & changed;
+    /// Runs an area's `setup`, and then its attack on each target in turn.
+    fn attack_each(
+        &mut self,
+        batch: &mut Batch,
+        one: &CompiledMove<'_>,
+        setup: (&Attack<'_>, &Routine<'_>),
+        lanes: &Mask,
+        subject: Subject<'_>,
+    ) -> Result<()> {
+        let (fight, layout) = (self.compiled.fight, &self.compiled.layout);
+        let kind = fight.fighters[subject.fighter];
+        self.attack(batch, setup, Reach::Nobody, lanes, Subject { targets: &[], ..subject })?;
+        for (&variable, &yielded) in
+            one.source.once.iter().zip(&setup.1.tape.yields[outputs_yielded(fight.rules)..])
+        {
+            let value = self.attacks[fight.kinds[kind].team].source(yielded);
+            columns::copy(self.level, &mut self.scratch, layout.variable(variable), value);
+        }
+        if let Some(action) = one.attack.numbers(Load::Action).next() {
+            self.use_of(kind, action).uses += columns::count(self.level, lanes) as f64;
+        }
+        for &(target, lanes) in subject.targets {
+            let lanes = lanes & self.standing(batch, subject.fighter) & self.standing(batch, target);
+            if lanes.has_any() {
+                let subject = Subject { targets: &[(target, lanes)], ..subject };
+                self.attack(batch, (&one.source.attack, &one.attack), one.source.reach, &lanes, subject)?;
             }
-            Width::I16 | Width::I32 | Width::I64 if slot.is_number => {
-                columns::update(self.level, Update::Add, columns, column, defender.registers(), yielded);
-                columns::update(self.level, Update::Subtract, columns, column, &self.before, column);
-            }
-            Width::I16 | Width::I32 | Width::I64 | Width::F64 => {
-                for &lane in columns::list(self.level, lanes, &mut [0; _]) {
-                    let lane = usize::from(lane);
-                    let after = [LaneSource::Lanes(columns, column), defender.source(yielded)];
-                    let merged = slot.merged(before.get(lane), PerTeam(after.map(|after| after.get(lane))));
-                    columns.set(column, lane, merged);
-                }
-            }
+        }
+        Ok(())
+    }
+
+    /// Runs one attack in `lanes`, makes its changes, and judges who is then down.
+    fn attack(
+        &mut self,
+        batch: &mut Batch,
+        (attack, routine): (&Attack<'_>, &Routine<'_>),
+        reach: Reach,
+        lanes: &Mask,
+        subject: Subject<'_>,
+    ) -> Result<()> {
+        let Self { compiled, level, wave, .. } = *self;
+        let team = compiled.fight.kind_of(subject.fighter).team;
+        if reach == Reach::Fallen {
+            self.raise_to_zero(batch, subject.targets);
+        }
+        let loader =
+            Loader { compiled, level, columns: &batch.columns, scratch: &self.scratch, wave, subject };
+        self.attacks[team].run(routine, lanes, |load, to, register| loader.fill(load, to, register))?;
+        self.note_work(routine.work)?;
+        self.make_changes(batch, (attack, routine), reach, lanes, subject);
+        self.keep_for_delay(routine, lanes, subject.fighter);
+        self.add_to_records(routine, reach, lanes, subject);
+        if team == Team::Attacker {
+            self.add_to_totals(batch, routine, lanes)?;
+        }
+        self.trace_blow(batch, routine, subject);
+        if self.is_deferred { Ok(()) } else { self.judge_attack(batch, attack, reach, lanes, subject) }
+    }
+
+    /// The hit points of the fallen count from 0.
+    fn raise_to_zero(&self, batch: &mut Batch, targets: &[(FighterId, Mask)]) {
+        for &(target, lanes) in targets {
+            let Some(hp) = self.compiled.fight.kind_of(target).hp else { return };
+            let (column, zero) = (self.compiled.layout.column(target, hp), Value::Int(0));
+            let below = columns::at_most(self.level, &batch.columns, column, zero) & lanes;
+            columns::update_where(
+                self.level,
+                Update::Replace,
+                &mut batch.columns,
+                column,
+                LaneSource::Constant(zero),
+                Some(&below),
+            );
         }
     }
 
-    fn take_damage_off(&self, columns: &mut Registers, strikers: Strikers) {
-        let compiled = self.compiled;
-        let Some(output) = compiled.fight.damage else { return };
-        for &team in strikers {
-            if let Some(hp) = compiled.fight.fighters[team.other()].hp {
-                let damage = compiled.yields(team).0[usize::from(output)];
-                let yields = self.attacks[team].registers();
-                columns::update(self.level, Update::Wound, columns, compiled.column(hp), yields, damage);
-            }
+    /// Stores the slots' new values, the fighter's own before its targets', and takes the damage off the foes.
+    fn make_changes(
+        &self,
+        batch: &mut Batch,
+        (attack, routine): (&Attack<'_>, &Routine<'_>),
+        reach: Reach,
+        lanes: &Mask,
+        subject: Subject<'_>,
+    ) {
+        let (fight, layout) = (self.compiled.fight, &self.compiled.layout);
+        let team = fight.kind_of(subject.fighter).team;
+        let yields = &routine.tape.yields;
+        let mut update = |how: Update, (fighter, lanes): (FighterId, &Mask), slot, yielded| {
+            let (column, value) = (layout.column(fighter, slot), self.attacks[team].source(yielded));
+            // A lane whose fight has ended may hold anything.
+            let lanes = Some(lanes).filter(|&lanes| *lanes != batch.live);
+            columns::update_where(self.level, how, &mut batch.columns, column, value, lanes);
+        };
+        let changes = || attack.changes.iter().zip(&yields[yields.len() - attack.changes.len()..]);
+        for (&slot, &yielded) in changes().filter(|&(&slot, _)| fight.slots[slot].owner != Some(team.other()))
+        {
+            update(Update::Replace, (subject.fighter, lanes), slot, yielded);
         }
-    }
-
-    fn add_to_totals(&self, columns: &mut Registers, lanes: &Mask) -> Result<()> {
-        let yields = self.attacks[Team::Attacker].registers();
-        for &Total { output, column, may_overflow } in &self.compiled.totals {
-            let yielded = self.compiled.yields(Team::Attacker).0[usize::from(output)];
-            columns::update(self.level, Update::Add, columns, column, yields, yielded);
-            if may_overflow
-                && (columns::outside(self.level, columns, column, Range::ANY_FLOAT) & *lanes).has_any()
+        for (target, lanes) in subject.targets {
+            for (&slot, &yielded) in
+                changes().filter(|&(&slot, _)| fight.slots[slot].owner == Some(team.other()))
             {
-                let error = self.compiled.fight.place.error("an output's total over a fight grows too large");
+                update(Update::Replace, (*target, lanes), slot, yielded);
+            }
+            if let Some((hp, damage)) =
+                fight.kind_of(*target).hp.zip(fight.damage).filter(|_| !reach.is_friendly())
+            {
+                update(Update::Wound, (*target, lanes), hp, yields[usize::from(damage)]);
+            }
+        }
+    }
+
+    /// Keeps what the fighter's delay reads of the attack that it has just made in `lanes`.
+    fn keep_for_delay(&mut self, routine: &Routine<'_>, lanes: &Mask, fighter: FighterId) {
+        let fight = self.compiled.fight;
+        let runner = &self.attacks[fight.kind_of(fighter).team];
+        // A duellist's turn is one attack, so its other lanes hold nothing of use.
+        let lanes = Some(lanes).filter(|_| fight.is_party);
+        for &(load, register) in &self.compiled.layout.fighters[fighter].last_attack {
+            let value = match load {
+                Load::Output(output) => runner.source(routine.tape.yields[usize::from(output)]),
+                _ => LaneSource::Constant(Value::Int(0)),
+            };
+            columns::update_where(self.level, Update::Replace, &mut self.scratch, register, value, lanes);
+            for (number, lanes) in
+                routine.numbers(load).zip(&runner.masks).filter(|_| !matches!(load, Load::Output(_)))
+            {
+                columns::add_where(self.level, &mut self.scratch, register, lanes, number as u16);
+            }
+        }
+    }
+
+    fn use_of(&mut self, kind: KindId, action: usize) -> &mut ActionUse {
+        let actions = &mut self.records.of(kind).actions;
+        actions.resize(self.compiled.fight.rules.actions.len(), ActionUse::default());
+        &mut actions.raw[action]
+    }
+
+    /// Adds the attack that has just been made in `lanes` to the records of its fighter and of its targets.
+    fn add_to_records(
+        &mut self,
+        routine: &Routine<'_>,
+        reach: Reach,
+        lanes: &Mask,
+        Subject { fighter, targets, .. }: Subject<'_>,
+    ) {
+        let fight = self.compiled.fight;
+        let (kind, team) = (fight.fighters[fighter], fight.kind_of(fighter).team);
+        let sum = |player: &Self, position: Option<usize>, lanes: &Mask| {
+            let position = position
+                .filter(|&at| routine.program.yields[at].single().is_none_or(|only| only.float() != 0.0));
+            position.map_or(0.0, |at| {
+                columns::sum_where(
+                    player.level,
+                    player.attacks[team].registers(),
+                    routine.tape.yields[at],
+                    lanes,
+                )
+            })
+        };
+        let damage = fight.dealt.map(usize::from);
+        for action in 0..fight.rules.actions.len() {
+            let lanes = self.attacks[team].lanes_with(routine, Load::Action, action);
+            if lanes.has_any() {
+                let uses = if reach.is_area() { 0 } else { columns::count(self.level, &lanes) };
+                let dealt = sum(self, damage, &lanes);
+                let sums = self.use_of(kind, action);
+                (sums.uses, sums.damage) = (sums.uses + uses as f64, sums.damage + dealt);
+            }
+        }
+        if !fight.is_party {
+            return;
+        }
+        self.records.of(kind).healing += sum(self, fight.healed(), lanes);
+        for alike in targets.chunk_by(|a, b| fight.fighters[a.0] == fight.fighters[b.0]) {
+            let dealt = sum(self, damage, &alike.iter().fold(Mask::NONE, |all, &(_, lanes)| all | lanes));
+            self.records.of(kind).damage_dealt += dealt;
+            self.records.of(fight.fighters[alike[0].0]).damage_taken += dealt;
+        }
+    }
+
+    /// Adds an attacker's attack to the counts of endings, and to its fights' totals.
+    fn add_to_totals(&mut self, batch: &mut Batch, routine: &Routine<'_>, lanes: &Mask) -> Result<()> {
+        let (fight, layout, runner) =
+            (self.compiled.fight, &self.compiled.layout, &self.attacks[Team::Attacker]);
+        for (ending, count) in routine.program.endings.iter().zip(&runner.endings) {
+            self.endings[fight.endings.partition_point(|listed| listed < ending)] += count;
+        }
+        let some_lanes = Some(lanes).filter(|&lanes| *lanes != batch.live);
+        for &Total { output, column, may_overflow } in &layout.totals {
+            let yielded = runner.source(routine.tape.yields[usize::from(output)]);
+            columns::update_where(self.level, Update::Add, &mut batch.columns, column, yielded, some_lanes);
+            if may_overflow
+                && (columns::outside(self.level, &batch.columns, column, Range::ANY_FLOAT) & *lanes).has_any()
+            {
+                let error = fight.place.error("an output's total over a fight grows too large");
                 return Err(error.help("leave that output out of `outputs`, or lower `strikes`"));
             }
         }
-        Ok(())
-    }
-
-    fn count_outcomes(&self, columns: &mut Registers) {
-        for &(outcome, column) in &self.compiled.outcomes {
-            let lanes = self.lanes_with(Team::Attacker, Load::Outcome, outcome.into());
-            columns::add_where(self.level, columns, column, &lanes, 1);
-        }
-    }
-
-    /// Adds the attack that the fighter has just made to its use of each of so many `actions`.
-    fn count_actions(&mut self, team: Team, actions: usize) {
-        self.actions.0[team].resize(actions, ActionUse::default());
-        for action in 0..actions {
-            let lanes = self.lanes_with(team, Load::Action, action);
-            if !lanes.has_any() {
-                continue;
-            }
-            let sums = &mut self.actions.0[team].raw[action];
-            sums.uses += columns::count(self.level, &lanes) as f64;
-            if let Some(output) = self.compiled.fight.dealt {
-                let damage = self.compiled.yields(team).0[usize::from(output)];
-                sums.damage += columns::sum_where(self.level, self.attacks[team].registers(), damage, &lanes);
-            }
-        }
-    }
-
-    /// The `lanes` in which each fighter is down. A plain threshold is tested only if its slot `is_touched`.
-    fn who_is_down(
-        &mut self,
-        batch: &Batch,
-        lanes: &Mask,
-        moment: BatchMoment,
-        is_touched: impl Fn(SlotId) -> bool,
-    ) -> Result<PerTeam<Mask>> {
-        let compiled = self.compiled;
-        let mut down = PerTeam([Mask::NONE; 2]);
-        for team in Team::BOTH {
-            if let Some(routine) = &compiled.downs[team] {
-                self.formulas
-                    .run(routine, lanes, |load| compiled.source(&batch.columns, load, moment.time))?;
-                down[team] = self.formulas.source(routine.result()).truths() & *lanes;
-                self.note_work(routine.work)?;
-            } else if let Down::AtMost(slot, most) = compiled.fight.fighters[team].down
-                && is_touched(slot)
-            {
-                down[team] =
-                    columns::at_most(self.level, &batch.columns, compiled.column(slot), most) & *lanes;
-            }
-        }
-        Ok(down)
-    }
-
-    /// Fails if the turn left a slot out of its bounds, other than the hit points of a fighter that is down.
-    fn check_bounds(
-        &self,
-        batch: &Batch,
-        lanes: &Mask,
-        strikers: Strikers,
-        down: &PerTeam<Mask>,
-    ) -> Result<()> {
-        let fight = self.compiled.fight;
-        for &id in strikers.iter().flat_map(|&team| &self.compiled.touched[team]) {
-            let Some(bounds) = fight.slots[id].bounds else { continue };
-            let column = self.compiled.column(id);
-            let mut outside = columns::outside(self.level, &batch.columns, column, bounds) & *lanes;
-            for team in Team::BOTH.into_iter().filter(|&team| fight.fighters[team].hp == Some(id)) {
-                outside = outside & !down[team];
-            }
-            if outside.has_any() {
-                let lane = columns::list(self.level, &outside, &mut [0; _])[0];
-                return Err(
-                    fight.slots[id].out_of_bounds(LaneSource::Lanes(&batch.columns, column).get(lane.into()))
-                );
-            }
+        for &(outcome, column) in &layout.outcomes {
+            let lanes = runner.lanes_with(routine, Load::Outcome, outcome.into());
+            columns::add_where(self.level, &mut batch.columns, column, &lanes, 1);
         }
         Ok(())
-    }
-
-    fn end_decided(&mut self, batch: &mut Batch, down: &PerTeam<Mask>, moment: BatchMoment) -> Result<()> {
-        let PerTeam([lost, won]) = *down;
-        if !(lost | won).has_any() {
-            return Ok(());
-        }
-        self.ledger.record(batch, &(won & !lost), FightOutcome::Win, moment)?;
-        self.ledger.record(batch, &(lost & !won), FightOutcome::Lose, moment)?;
-        self.ledger.record(batch, &(lost & won), FightOutcome::Draw, moment)
     }
 }

@@ -1,9 +1,8 @@
 //! Counts the fights that reach an absorbing state, and the attacks on the way.
 
-use hitcurve_base::number::ALMOST_CERTAIN;
 use hitcurve_data::value::Value::{self, Float, Int};
 use hitcurve_program::fight::{
-    ActionUses, FightOutcome, FightValue, Load, Measure, NEVER_DOWN, PerTeam, SlotId, Team, snap_sum,
+    FightOutcome, FightValue, Load, Measure, NEVER_DOWN, PerTeam, Records, SlotId, Team, snap_sum,
 };
 use hitcurve_rules::OutputId;
 
@@ -16,7 +15,7 @@ use super::states::OrderedMap;
 use super::turn::TurnResult;
 use crate::distribution::factor::sorted;
 use crate::scalar::evaluate;
-use crate::{MOST_VALUES, Marginal, NoAnswer, Solution, TailSensitive, Unsolved};
+use crate::{MOST_VALUES, Marginal, TailSensitive};
 
 /// What is known so far of one measure.
 enum MeasureAccumulator {
@@ -28,7 +27,7 @@ enum MeasureAccumulator {
 
 /// The distribution of one measure over the fights that have ended.
 #[derive(Default)]
-struct MeasureDistribution {
+pub(super) struct MeasureDistribution {
     reads_hp: PerTeam<bool>,
     /// The work of finding and counting one value.
     work: usize,
@@ -60,7 +59,7 @@ impl MeasureAccumulator {
 }
 
 impl MeasureDistribution {
-    fn add(&mut self, value: Value, chance: f64) {
+    pub fn add(&mut self, value: Value, chance: f64) {
         self.sum += value.float() * chance;
         if self.chances.len() <= MOST_VALUES {
             self.chances.entry(value.bits()).or_insert((value, 0.0)).1 += chance;
@@ -68,7 +67,7 @@ impl MeasureDistribution {
     }
 
     /// The distribution, divided by the chance of `all` fights, which rounding leaves a little off 1.
-    fn marginal(&self, all: f64) -> Marginal {
+    pub fn marginal(&self, all: f64) -> Marginal {
         let values: Vec<_> = self.chances.values().map(|&(value, chance)| (value, chance / all)).collect();
         let (mean, values) = match values[..] {
             [(only, _)] => (only.float(), Some(vec![(only, 1.0)])),
@@ -88,13 +87,13 @@ pub(super) struct Absorbed<'a> {
     endings: Vec<f64>,
     /// The expected total of each output that is summed.
     totals: Vec<f64>,
-    actions: ActionUses,
+    records: Records,
     remainder: Remainder,
 }
 
 impl<'a> Absorbed<'a> {
     pub fn new(layout: &'a StateLayout<'a>) -> Self {
-        let attack = layout.fight.fighters[Team::Attacker].attack.as_ref();
+        let attack = layout.fight.duellist(Team::Attacker).attack();
         Self {
             layout,
             outcomes: [0.0; 4],
@@ -106,13 +105,13 @@ impl<'a> Absorbed<'a> {
                 .collect(),
             endings: vec![0.0; attack.map_or(0, |attack| attack.endings.len())],
             totals: vec![0.0; layout.summed.len()],
-            actions: ActionUses::default(),
+            records: Records::default(),
             remainder: Remainder::NONE,
         }
     }
 
     pub fn count_attacks(&mut self, played: &TurnResult, weight: f64) {
-        self.actions.add_all(&played.actions, weight);
+        self.records.add(&played.records, weight);
         for (sums, parts) in [(&mut self.endings, &played.endings), (&mut self.totals, &played.means)] {
             sums.iter_mut().zip(parts).for_each(|(sum, part)| *sum += part * weight);
         }
@@ -174,6 +173,9 @@ impl<'a> Absorbed<'a> {
                     FightValue::Slot(slot) => slot_at_end(layout, groups, slot),
                     FightValue::HpLeft(team) => PerTeam([own.0, other.0])[team],
                     FightValue::Total(output) => total(layout, attacker, output),
+                    FightValue::Standing(_) | FightValue::Cleared | FightValue::Summed(_) => {
+                        unreachable!("only a party has {value:?}")
+                    }
                 };
                 let value = match measure {
                     Measure::Value(value) => read(*value),
@@ -230,25 +232,14 @@ impl<'a> Absorbed<'a> {
         let mut endings: Vec<f64> = self.endings.iter().map(|count| count / self.all()).collect();
         if self.remainder.chance > 0.0 {
             self.remainder.tail(self.layout).allow_for(&mut outcomes, &mut yields);
-            let attack = fight.fighters[Team::Attacker].attack.as_ref();
+            let attack = fight.duellist(Team::Attacker).attack();
             // An attack that reads something may end in new ways, from a state that was not followed.
             if attack.is_some_and(|attack| attack.loads().next().is_some()) {
                 endings.iter_mut().for_each(|count| *count += self.remainder.chance);
             }
         }
-        if outcomes.iter().filter(|&&chance| chance > 0.0).count() > 1 {
-            outcomes.iter_mut().for_each(|chance| *chance = chance.min(ALMOST_CERTAIN));
-        }
-        let has_gap = yields.iter().any(|marginal| marginal.mean.is_nan());
-        let gap = has_gap.then(|| Unsolved { why: NoAnswer::HeavyFightTail, place: fight.place.clone() });
-        let averaged = yields.drain(fight.measures.len()..).map(|marginal| marginal.mean).collect();
-        let actions = self.actions.scaled(1.0 / self.all());
-        FightSolution {
-            fights: Solution { endings: Some(outcomes), yields, gap },
-            endings,
-            averaged,
-            actions,
-        }
+        let (strikes, records) = (endings.iter().sum(), self.records.scaled(1.0 / self.all()));
+        FightSolution { endings, strikes, records, ..FightSolution::of(fight, outcomes, yields) }
     }
 }
 

@@ -1,7 +1,7 @@
 //! The work that a fight may take. A unit is about a nanosecond, but is counted and never timed.
 
 use hitcurve_base::error::Error;
-use hitcurve_program::fight::Fight;
+use hitcurve_program::fight::{Fight, Kind};
 
 use crate::{Allowance, Unsolved};
 /// The attacks that a fight is taken to have until its first turns tell more.
@@ -47,7 +47,7 @@ pub(super) struct WorkMeter {
 
 impl WorkMeter {
     pub fn new(fight: &Fight<'_>, allowance: Allowance) -> Self {
-        let attacks = fight.fighters.0.iter().filter_map(|fighter| fighter.attack.as_ref());
+        let attacks = fight.kinds.iter().filter_map(Kind::attack);
         let steps = attacks.map(|attack| attack.most_work()).min().unwrap_or(0);
         let mut meter = Self {
             spent: 0,

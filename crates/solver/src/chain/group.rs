@@ -39,7 +39,7 @@ impl EndGroup {
             strikes: 0,
             totals: StateKey::from_slice(&state[layout.fight.slots.len()..]),
             last: None,
-            resume: layout.fight.fighters[Team::Attacker].start,
+            resume: layout.fight.duellist(Team::Attacker).start,
             ends: ends(layout, &state),
             hp_left: PerTeam::each(|team| smallvec![(hp_left(layout, &state, team), 1.0)]),
         }
@@ -51,7 +51,7 @@ fn ends(layout: &StateLayout<'_>, state: &[i64]) -> StateKey {
 }
 
 fn hp_left(layout: &StateLayout<'_>, state: &[i64], team: Team) -> Value {
-    let Some(slot) = layout.fight.fighters[team].hp else { return Value::Int(0) };
+    let Some(slot) = layout.fight.duellist(team).hp else { return Value::Int(0) };
     let hp = layout.value(state, slot);
     hp.max(hp.with_rank(0))
 }

@@ -103,14 +103,12 @@ impl<'a> StateLayout<'a> {
         match load {
             Load::Slot(slot) => self.value(state, slot),
             Load::Clock => Value::Float(time),
-            Load::Output(_) | Load::Outcome | Load::Action | Load::Ended(_) => {
-                unreachable!("only a delay or a measure loads it")
-            }
+            _ => unreachable!("a duel's attack and its `down` do not load {load:?}"),
         }
     }
 
     pub fn is_down(&self, team: Team, state: &[i64], time: f64) -> Result<bool> {
-        Ok(match &self.fight.fighters[team].down {
+        Ok(match &self.fight.duellist(team).down {
             Down::Never => false,
             Down::AtMost(slot, most) => self.value(state, *slot).order(*most).is_le(),
             Down::When(program) => evaluate(program, |load| self.load(state, time, load))?.is_true(),
@@ -123,34 +121,34 @@ impl<'a> StateLayout<'a> {
 
     /// Bounds on one of the outputs of a fighter's attack.
     pub fn output_range(&self, team: Team, output: OutputId) -> Option<Range> {
-        Some(self.fight.fighters[team].attack.as_ref()?.yields[usize::from(output)])
+        Some(self.fight.duellist(team).attack()?.yields[usize::from(output)])
     }
 
     /// The hit points that a fighter's damage is taken off.
     pub fn target(&self, team: Team) -> Option<SlotId> {
-        self.fight.fighters[team].attack.as_ref()?;
-        self.fight.damage.and(self.fight.fighters[team.other()].hp)
+        self.fight.duellist(team).attack()?;
+        self.fight.damage.and(self.fight.duellist(team.other()).hp)
     }
 
     /// Whether a fighter's rules or delay read or change the slot. Taking off the damage does not count.
     pub fn uses(&self, team: Team, slot: SlotId) -> bool {
-        let fighter = &self.fight.fighters[team];
-        let Some(attack) = &fighter.attack else { return false };
-        fighter.changes.contains(&slot) || loads(attack, Load::Slot(slot)) || self.delay_reads(team, slot)
+        let fighter = self.fight.duellist(team);
+        let Some(attack) = fighter.attack() else { return false };
+        fighter.changes().contains(&slot) || loads(attack, Load::Slot(slot)) || self.delay_reads(team, slot)
     }
 
     pub fn changes(&self, team: Team, slot: SlotId) -> bool {
-        self.fight.fighters[team].changes.contains(&slot) || self.target(team) == Some(slot)
+        self.fight.duellist(team).changes().contains(&slot) || self.target(team) == Some(slot)
     }
 
     /// Whether a turn of the `striker` can change whether `team` is down.
     pub fn may_fell(&self, striker: Team, team: Team) -> bool {
-        match &self.fight.fighters[team].down {
+        match &self.fight.duellist(team).down {
             Down::Never => false,
             Down::AtMost(slot, _) => self.changes(striker, *slot),
             Down::When(program) => program.loads().any(|(_, load)| match load {
                 Load::Slot(slot) => self.changes(striker, slot),
-                _ => self.fight.fighters[striker].attack.is_some(),
+                _ => self.fight.duellist(striker).attack().is_some(),
             }),
         }
     }
@@ -159,11 +157,11 @@ impl<'a> StateLayout<'a> {
     pub fn is_race(&self) -> bool {
         let fight = self.fight;
         Team::BOTH.into_iter().all(|team| {
-            let fighter = &fight.fighters[team];
+            let fighter = fight.duellist(team);
             let other = team.other();
             let is_shared =
                 |slot| self.uses(other, slot) || self.changes(other, slot) || fighter.hp == Some(slot);
-            fighter.attack.is_some()
+            fighter.attack().is_some()
                 && !self.may_fell(team, team)
                 && !fight.slots.keys().any(|slot| self.changes(team, slot) && is_shared(slot))
                 && (fight.first != TieBreak::Together || matches!(fighter.every, Delay::Fixed(_)))
@@ -176,7 +174,7 @@ impl<'a> StateLayout<'a> {
         let (fight, owner) = (self.fight, striker.other());
         let Some(slot) = self.target(striker).filter(|&slot| self.is_shifted(slot)) else { return };
         let Some(damage) = fight.damage.and_then(|damage| self.output_range(striker, damage)) else { return };
-        let has_plain_down_test = Team::BOTH.into_iter().all(|tested| match &fight.fighters[tested].down {
+        let has_plain_down_test = Team::BOTH.into_iter().all(|tested| match &fight.duellist(tested).down {
             Down::Never => true,
             Down::AtMost(read, most) => *read != slot || tested == owner && matches!(most, Value::Int(_)),
             Down::When(program) => !loads(program, Load::Slot(slot)),
@@ -186,7 +184,7 @@ impl<'a> StateLayout<'a> {
             || fight.first == TieBreak::Together && self.delay_reads(owner, slot);
         let is_dense =
             width(damage).min(width(fight.slots[slot].range)) <= NARROW.max(damages as f64 * SPARSEST);
-        let is_apart = !self.ended.contains(&slot) && fight.fighters[striker].hp != Some(slot);
+        let is_apart = !self.ended.contains(&slot) && fight.duellist(striker).hp != Some(slot);
         if is_dense && has_plain_down_test && !is_timed && is_apart {
             self.axes[owner] = Some(slot);
         }
@@ -209,7 +207,7 @@ impl<'a> StateLayout<'a> {
     /// The most hit points that leave a fighter down, if they are an axis and decide that.
     #[inline]
     pub fn threshold(&self, team: Team) -> Option<i64> {
-        match self.fight.fighters[team].down {
+        match self.fight.duellist(team).down {
             Down::AtMost(slot, most) if self.axes[team] == Some(slot) => Some(most.int()),
             _ => None,
         }
@@ -219,11 +217,11 @@ impl<'a> StateLayout<'a> {
     /// they end, so that neighbouring values can share the row.
     #[inline]
     pub fn is_shifted(&self, slot: SlotId) -> bool {
-        self.fight.fighters.0.iter().any(|fighter| fighter.hp == Some(slot))
+        self.fight.kinds.iter().any(|fighter| fighter.hp == Some(slot))
             && matches!(self.fight.slots[slot].first, Value::Int(_))
     }
 
     pub fn delay_reads(&self, team: Team, slot: SlotId) -> bool {
-        matches!(&self.fight.fighters[team].every, Delay::Varying(delay) if loads(delay, Load::Slot(slot)))
+        matches!(&self.fight.duellist(team).every, Delay::Varying(delay) if loads(delay, Load::Slot(slot)))
     }
 }

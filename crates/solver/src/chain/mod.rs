@@ -11,6 +11,7 @@
 //! | `queue`, `turn` | A chain: the state distribution at each moment to come, and one transition from the first. |
 //! | `contest` | Plays one chain, or races two that do not touch, until what is left cannot matter. |
 //! | `group`, `absorbed`, `remainder` | Count the fights that end, and allow for those that were not followed. |
+//! | `party` | The same for many fighters, whose states are numbered as they are met. The rest are for duels. |
 //! | `effort`, `outlook` | Count the work, and foresee whether the rest will fit. |
 
 mod absorbed;
@@ -20,6 +21,7 @@ mod effort;
 mod group;
 mod layout;
 mod outlook;
+mod party;
 mod queue;
 mod remainder;
 mod shifts;
@@ -28,11 +30,12 @@ mod transitions;
 mod turn;
 
 use hitcurve_base::error::Result;
-use hitcurve_program::fight::{ActionUses, Fight, PerTeam, Team, TieBreak};
+use hitcurve_base::number::ALMOST_CERTAIN;
+use hitcurve_program::fight::{Fight, PerTeam, Records, Team, TieBreak};
 use hitcurve_rules::OutputId;
 
 use super::{Solution, Solver, Unsolved};
-use crate::{Allowance, NoAnswer};
+use crate::{Allowance, Marginal, NoAnswer};
 use absorbed::Absorbed;
 use contest::Contest;
 use effort::{Abandoned, ChainResult, WorkMeter};
@@ -46,19 +49,34 @@ pub struct FightSolution {
     /// An ending for each `FightOutcome`, and a yield for each of the fight's measures. A measure that was not
     /// solved has a NaN mean and no values.
     pub fights: Solution,
-    /// How many of the attacker's attacks in a fight end, on average, in each of its program's endings.
+    /// How many of the attacker's attacks in a fight end, on average, in each of the fight's endings.
     pub endings: Vec<f64>,
     /// The mean total of each of the fight's `averaged`.
     pub averaged: Vec<f64>,
     /// The means for one fight.
-    pub actions: ActionUses,
+    pub records: Records,
+    /// The mean number of the attackers' turns.
+    pub strikes: f64,
+}
+
+impl FightSolution {
+    /// The solution with these `outcomes`, and `yields` for the fight's measures and then for its `averaged`.
+    fn of(fight: &Fight<'_>, mut outcomes: Vec<f64>, mut yields: Vec<Marginal>) -> Self {
+        if outcomes.iter().filter(|&&chance| chance > 0.0).count() > 1 {
+            outcomes.iter_mut().for_each(|chance| *chance = chance.min(ALMOST_CERTAIN));
+        }
+        let has_gap = yields.iter().any(|marginal| marginal.mean.is_nan());
+        let gap = has_gap.then(|| Unsolved { why: NoAnswer::HeavyFightTail, place: fight.place.clone() });
+        let averaged = yields.drain(fight.measures.len()..).map(|marginal| marginal.mean).collect();
+        Self { fights: Solution { endings: Some(outcomes), yields, gap }, averaged, ..Self::default() }
+    }
 }
 
 impl Solver {
     /// Solves one point's fight. An error is one that some fight can reach; giving up only leaves a `gap`.
     pub fn solve_fight(&self, fight: &Fight<'_>, allowance: Allowance) -> Result<FightSolution> {
         let mut meter = WorkMeter::new(fight, allowance);
-        let totals = layout::totals_in_formulas(fight);
+        let totals = if fight.is_party { Vec::new() } else { layout::totals_in_formulas(fight) };
         let mut gap = None;
         // If the totals are too much, all else may not be.
         if !totals.is_empty() {
@@ -68,7 +86,12 @@ impl Solver {
                 Err(_) => gap = Some(Unsolved { why: NoAnswer::TooManyTotals, place: fight.place.clone() }),
             }
         }
-        let (mut solution, gap) = match solve(fight, Vec::new(), &mut meter) {
+        let solved = if fight.is_party {
+            party::solve(fight, &mut meter)
+        } else {
+            solve(fight, Vec::new(), &mut meter)
+        };
+        let (mut solution, gap) = match solved {
             Ok(solution) => (solution, gap),
             Err(Abandoned::Error(error)) => return Err(error),
             Err(Abandoned::Attack(gap)) => (FightSolution::default(), Some(gap)),
@@ -82,7 +105,7 @@ impl Solver {
     }
 }
 
-/// Solves a fight whose states carry the running totals of the `carried` outputs.
+/// Solves a duel whose states carry the running totals of the `carried` outputs.
 fn solve(fight: &Fight<'_>, carried: Vec<OutputId>, meter: &mut WorkMeter) -> ChainResult<FightSolution> {
     let mut layout = StateLayout::new(fight, carried);
     let is_down = layout.is_down_at_first()?;

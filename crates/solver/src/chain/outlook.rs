@@ -29,7 +29,7 @@ impl ChainProgress {
     pub fn of(layout: &StateLayout<'_>, queues: &[Queue<'_>], left: f64, attacks: f64, time: f64) -> Self {
         let fight = layout.fight;
         let turns = queues.iter().filter_map(Queue::first).map(Moment::turns).sum::<u64>() as f64;
-        let strikes = fight.fighters.0.iter().map(|fighter| fighter.strikes).sum::<u64>() as f64;
+        let strikes = fight.kinds.iter().map(|fighter| fighter.strikes).sum::<u64>() as f64;
         let of_limits = (turns / strikes).max(time / fight.limit);
         Self { left, turns, attacks, of_limits, wear: queues.iter().map(Queue::wear).fold(0.0, f64::max) }
     }
@@ -99,7 +99,7 @@ impl<'a> Outlook<'a> {
         let now = WorkCheckpoint::new(progress.share(), matrices, meter);
         self.checkpoints.push(now);
         // Nothing tells how near a formula is to felling a fighter, until it does so in most fights.
-        let has_formula = self.fight.fighters.0.iter().any(|fighter| matches!(fighter.down, Down::When(_)));
+        let has_formula = self.fight.kinds.iter().any(|fighter| matches!(fighter.down, Down::When(_)));
         if meter.spent() < meter.allowed() / PATIENCE || has_formula && progress.left > 0.5 {
             return Ok(());
         }

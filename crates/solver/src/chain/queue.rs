@@ -72,10 +72,10 @@ impl<'a> Queue<'a> {
     /// The initial distribution of the chain in which only the `strikers` attack.
     pub fn new(layout: &'a StateLayout<'a>, strikers: &[Team]) -> ChainResult<Self> {
         let next = PerTeam::each(|team| {
-            let fighter = &layout.fight.fighters[team];
-            if strikers.contains(&team) && fighter.attack.is_some() { fighter.start } else { f64::INFINITY }
+            let fighter = layout.fight.duellist(team);
+            if strikers.contains(&team) && fighter.attack().is_some() { fighter.start } else { f64::INFINITY }
         });
-        let resume = if layout.has_elapsed { layout.fight.fighters[Team::Attacker].start } else { 0.0 };
+        let resume = if layout.has_elapsed { layout.fight.duellist(Team::Attacker).start } else { 0.0 };
         let mut moment = Moment { next, strikes: PerTeam::default(), last: None, resume };
         if moment.time().is_infinite() {
             moment.last = Some(0.0);
@@ -153,7 +153,7 @@ impl<'a> Queue<'a> {
     pub fn wear(&self) -> f64 {
         let fight = self.layout.fight;
         let of_fighter = |team: Team| {
-            let Down::AtMost(slot, most) = fight.fighters[team].down else { return 0.0 };
+            let Down::AtMost(slot, most) = fight.duellist(team).down else { return 0.0 };
             let mut chance = 0.0;
             let mut total = 0.0;
             for (_, distribution) in self.waiting.values() {

@@ -49,8 +49,8 @@ impl Remainder {
             FightOutcome::Undecided => !Team::BOTH.into_iter().any(|team| must_fell(layout, team)),
         });
         // An attacker with no strikes left has stopped its clock.
-        let is_attacker_tireless = self.fewest_strikes < fight.fighters[Team::Attacker].strikes
-            && matches!(fight.fighters[Team::Attacker].every, Delay::Fixed(_));
+        let is_attacker_tireless = self.fewest_strikes < fight.duellist(Team::Attacker).strikes
+            && matches!(fight.duellist(Team::Attacker).every, Delay::Fixed(_));
         let from = |range: Range, low| Range { low: range.low.max(low).min(range.high), ..range };
         let measures = fight.measures.iter().map(|&(ref measure, range)| match *measure {
             Measure::Value(FightValue::Strikes) => from(range, Int(self.fewest_strikes as i64)),
@@ -65,7 +65,7 @@ impl Remainder {
 }
 
 fn may_fall(layout: &StateLayout<'_>, team: Team) -> bool {
-    let is_in_reach = match layout.fight.fighters[team].down {
+    let is_in_reach = match layout.fight.duellist(team).down {
         Down::AtMost(slot, most) => layout.fight.slots[slot].reach.low.order(most).is_le(),
         Down::Never | Down::When(_) => true,
     };
@@ -75,19 +75,19 @@ fn may_fall(layout: &StateLayout<'_>, team: Team) -> bool {
 /// Whether a fighter's least damage is sure to fell the other, unless the fight ends sooner in another fall.
 fn must_fell(layout: &StateLayout<'_>, team: Team) -> bool {
     let fight = layout.fight;
-    let Down::AtMost(slot, most) = fight.fighters[team.other()].down else { return false };
+    let Down::AtMost(slot, most) = fight.duellist(team.other()).down else { return false };
     let Some(damage) = fight.damage.and_then(|damage| layout.output_range(team, damage)) else {
         return false;
     };
     let needed = width(Range { low: most, high: fight.slots[slot].first });
     layout.target(team) == Some(slot)
         && fight.limit.is_infinite()
-        && fight.fighters.0.iter().all(|fighter| !fighter.changes.contains(&slot))
-        && damage.low.float() * fight.fighters[team].strikes as f64 > needed
+        && fight.kinds.iter().all(|fighter| !fighter.changes().contains(&slot))
+        && damage.low.float() * fight.duellist(team).strikes as f64 > needed
 }
 
 fn total_range(layout: &StateLayout<'_>, output: OutputId) -> Range {
-    let strikes = layout.fight.fighters[Team::Attacker].strikes as f64;
+    let strikes = layout.fight.duellist(Team::Attacker).strikes as f64;
     let each = layout.output_range(Team::Attacker, output).unwrap_or(Range::only(Int(0)));
     Range {
         low: Float(each.low.float().min(0.0) * strikes),

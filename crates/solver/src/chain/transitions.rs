@@ -25,9 +25,9 @@ use crate::walk::walk_loaded;
 use crate::walk::world::World;
 
 /// The work of a walk's step, besides that of its states.
-const WALKED_STEP_COST: usize = 300;
+pub(super) const WALKED_STEP_COST: usize = 300;
 /// No transition counts as less likely, so that what can happen never rounds to what cannot.
-const LEAST_CHANCE: f64 = 1e-100;
+pub(super) const LEAST_CHANCE: f64 = 1e-100;
 
 /// All that one attack can do from one state, with the chances.
 pub(super) struct TransitionRow {
@@ -95,13 +95,13 @@ pub(super) struct TransitionMatrix<'a> {
 impl<'a> TransitionMatrix<'a> {
     /// An empty matrix; `None` for a fighter that does not attack.
     pub fn new(layout: &StateLayout<'a>, team: Team) -> ChainResult<Option<Self>> {
-        let attack = layout.fight.fighters[team].attack.as_ref();
+        let attack = layout.fight.duellist(team).attack();
         attack.map(|attack| Self::of(layout, team, attack.for_solver())).transpose()
     }
 
     /// An empty matrix for one form of the fighter's `attack`: with its pools whole, or item by item.
     fn of(layout: &StateLayout<'a>, team: Team, attack: &'a Program<'a>) -> ChainResult<Self> {
-        let fighter = &layout.fight.fighters[team];
+        let fighter = layout.fight.duellist(team);
         let live = live_before(attack, true, &mut Budget::of(WORK))
             .map_err(|stop| abandoned(attack, stop, StepId::from(0)))?;
         let mut watched = Vec::new();
@@ -116,11 +116,11 @@ impl<'a> TransitionMatrix<'a> {
         let mut loads: Vec<Load> = attack.loads().map(|(_, load)| load).collect();
         // How far hit points move depends on where they were, even if the attack sets them unread.
         let shifted =
-            fighter.changes.iter().filter(|&&slot| layout.is_shifted(slot)).map(|&slot| Load::Slot(slot));
+            fighter.changes().iter().filter(|&&slot| layout.is_shifted(slot)).map(|&slot| Load::Slot(slot));
         loads.extend(shifted.filter(|load| !loads.contains(load)).collect::<Vec<_>>());
         let with_ceiling = |load: Load| match load {
             Load::Slot(slot) if layout.is_shifted(slot) => {
-                let from_end = fighter.changes.iter().rev().position(|&changed| changed == slot);
+                let from_end = fighter.changes().iter().rev().position(|&changed| changed == slot);
                 (load, alike_from(attack, slot, from_end.map(|place| place + 1)).unwrap_or(i64::MAX))
             }
             _ => (load, i64::MAX),
@@ -159,7 +159,7 @@ impl<'a> TransitionMatrix<'a> {
         }
         let spent = meter.spent();
         let walked = self.walk(layout, state, time, meter);
-        if let (Err(Abandoned::Attack(_)), Some(plain)) = (&walked, &layout.fight.fighters[self.team].attack)
+        if let (Err(Abandoned::Attack(_)), Some(plain)) = (&walked, layout.fight.duellist(self.team).attack())
             && !std::ptr::eq(plain, self.attack)
         {
             // Some pools are easier item by item.
@@ -190,7 +190,7 @@ impl<'a> TransitionMatrix<'a> {
     /// How many damages the attack can deal from the first state. The fight may never need that row, so a failure
     /// counts as 0.
     pub fn first_damages(&mut self, layout: &StateLayout<'a>, meter: &mut WorkMeter) -> usize {
-        let start = layout.fight.fighters[self.team].start;
+        let start = layout.fight.duellist(self.team).start;
         let row = self.row(layout, &layout.first_state(), start, meter);
         row.map_or(0, |row| row.effects.iter().map(|effect| effect.damages.len()).sum())
     }
@@ -247,7 +247,7 @@ impl<'a> TransitionMatrix<'a> {
         let mut effects: Vec<Effect> = found.effects.into_values().collect();
         for effect in &mut effects {
             effect.damages = sorted(std::mem::take(&mut effect.damages));
-            let changes = layout.fight.fighters[self.team].changes.iter().zip(&mut effect.changes);
+            let changes = layout.fight.duellist(self.team).changes().iter().zip(&mut effect.changes);
             for (&slot, change) in changes.filter(|&(&slot, _)| layout.is_shifted(slot)) {
                 *change -= state[usize::from(slot)];
             }
@@ -256,7 +256,7 @@ impl<'a> TransitionMatrix<'a> {
     }
 }
 
-fn abandoned(attack: &Program<'_>, stop: Stop, at: StepId) -> Abandoned {
+pub(super) fn abandoned(attack: &Program<'_>, stop: Stop, at: StepId) -> Abandoned {
     match stop {
         Stop::Fault(fault) => Abandoned::Error(attack.fault(at, fault)),
         Stop::GiveUp(why) => Abandoned::Attack(Unsolved { why, place: attack.nodes[at].place.clone() }),
@@ -292,7 +292,7 @@ impl PartialRow<'_, '_> {
             self.actions[action].damage += fight.dealt.map_or(Ok(0.0), part_of_mean)?;
         }
 
-        let changes = fight.fighters[team].changes.len();
+        let changes = fight.duellist(team).changes().len();
         let damage = self.layout.target(team).and(fight.damage);
         let mut operands =
             vec![damage.map_or(Operand::Known(Value::Int(0)), |output| yields[usize::from(output)])];

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use hitcurve_data::value::Value;
 use hitcurve_program::fight::{
-    ActionUses, Delay, Down, Fight, Load, PerTeam, SlotId, Team, TieBreak, time_after, wounded,
+    Delay, Down, Fight, Load, PerTeam, Records, SlotId, Team, TieBreak, time_after, wounded,
 };
 use hitcurve_rules::ops::Binary;
 use smallvec::SmallVec;
@@ -70,7 +70,7 @@ pub(super) struct TurnResult {
     /// The mean of each summed output, weighed by the chance of each state; empty unless the attacker struck.
     pub means: Vec<f64>,
     /// The strikers' use of each action, weighed likewise.
-    pub actions: ActionUses,
+    pub records: Records,
 }
 
 impl TurnResult {
@@ -115,7 +115,7 @@ pub(super) fn play<'a>(
     let Some((mut moment, distribution)) = queue.pop() else { return Ok(TurnResult::default()) };
     meter.spend(TURN_COST)?;
     due.strikers().iter().for_each(|&team| moment.strikes[team] += 1);
-    let programs = layout.fight.fighters.0.iter().flat_map(|fighter| {
+    let programs = layout.fight.kinds.iter().flat_map(|fighter| {
         let down = if let Down::When(program) = &fighter.down { Some(program) } else { None };
         down.into_iter().chain(if let Delay::Varying(program) = &fighter.every {
             Some(program)
@@ -197,7 +197,10 @@ impl ChainTurn<'_, '_> {
             self.result.count(row, chance);
         }
         for team in Team::BOTH {
-            rows[team].iter().for_each(|row| self.result.actions.add(team, &row.actions, chance));
+            let with_actions = rows[team].iter().filter(|row| !row.actions.is_empty());
+            with_actions.for_each(|row| {
+                self.result.records.of(team.position().into()).add_actions(&row.actions, chance)
+            });
         }
         let [own, other] = rows.0.each_ref().map(|row| {
             let effects = row.iter().flat_map(|row| &row.effects).map(Some);
@@ -224,7 +227,7 @@ impl ChainTurn<'_, '_> {
         let mut state = before.clone();
         for team in Team::BOTH {
             let Some(effect) = effects[team] else { continue };
-            for (&slot, &change) in fight.fighters[team].changes.iter().zip(&effect.changes) {
+            for (&slot, &change) in fight.duellist(team).changes().iter().zip(&effect.changes) {
                 if let Some(axis) = layout.axis_of(slot) {
                     states.low[axis] += change;
                 } else if layout.is_shifted(slot) {
@@ -340,7 +343,7 @@ impl ChainTurn<'_, '_> {
     fn check_bounds(&self, is_down: PerTeam<bool>, state: &[i64], states: View<'_>) -> ChainResult {
         let fight = self.layout.fight;
         let is_of_fallen = |id: SlotId| {
-            Team::BOTH.into_iter().any(|team| is_down[team] && fight.fighters[team].hp == Some(id))
+            Team::BOTH.into_iter().any(|team| is_down[team] && fight.duellist(team).hp == Some(id))
         };
         for (id, slot) in fight.slots.iter_enumerated() {
             let Some(bounds) = slot.bounds.filter(|_| !is_of_fallen(id)) else { continue };
@@ -366,7 +369,7 @@ impl ChainTurn<'_, '_> {
             Load::Slot(slot) => layout.fight.slots[slot].held(layout.value(state, slot)),
             _ => effect.read(load).unwrap_or_else(|| layout.load(state, time, load)),
         };
-        match &layout.fight.fighters[Team::Attacker].every {
+        match &layout.fight.duellist(Team::Attacker).every {
             Delay::Fixed(delay) => time_after(time, *delay),
             Delay::Varying(program) => {
                 evaluate(program, load).map_or(time, |delay| time_after(time, delay.float()))
@@ -378,7 +381,7 @@ impl ChainTurn<'_, '_> {
         let mut moment = self.moment;
         for team in Team::BOTH {
             let Some(effect) = effects[team] else { continue };
-            let fighter = &self.layout.fight.fighters[team];
+            let fighter = self.layout.fight.duellist(team);
             let time = moment.next[team];
             let load = |load| effect.read(load).unwrap_or_else(|| self.layout.load(state, time, load));
             moment.next[team] = match &fighter.every {

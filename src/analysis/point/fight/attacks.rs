@@ -3,8 +3,8 @@
 //! Each is a ratio estimator, of two sums over fights. Fights are independent, but with state their attacks are not.
 
 use hitcurve_base::index::List;
-use hitcurve_program::Program;
-use hitcurve_program::fight::{FightValue, Measure, Team};
+
+use hitcurve_program::fight::{FightValue, Measure};
 use hitcurve_rules::range::Range;
 use hitcurve_rules::{EndingId, OutcomeId, OutputId};
 use hitcurve_sampler::{FightTally, Sums};
@@ -34,23 +34,26 @@ fn error_of_ratio(sums: Sums, attacks: f64, tally: &FightTally) -> f64 {
 }
 
 impl PlayedFight<'_> {
-    fn attack(&self) -> Option<&Program<'_>> {
-        self.fight.fighters[Team::Attacker].attack.as_ref()
-    }
-
-    /// The exact mean number of the attacker's attacks in a fight; NaN if the fight was not solved.
-    fn mean_strikes(&self) -> f64 {
+    /// The exact mean number of the attackers' attacks in a fight; NaN if the fight was not solved.
+    fn mean_attacks(&self) -> f64 {
         if self.solution.fights.endings.is_some() { self.solution.endings.iter().sum() } else { f64::NAN }
     }
 
-    /// The endings of the attacker's program that give a `result`, each with its position among all.
+    /// The endings of the attackers' programs that give a `result`, each with its position among all.
     fn endings_with_results(&self) -> impl Iterator<Item = (usize, EndingId)> {
-        self.attack().into_iter().flat_map(|attack| {
-            attack.endings.iter().copied().enumerate().filter(|&(_, ending)| attack.outcome(ending).is_some())
-        })
+        self.fight
+            .endings
+            .iter()
+            .copied()
+            .enumerate()
+            .filter(|&(_, ending)| self.outcome_of(ending).is_some())
     }
 
-    /// As [`mean_strikes`](Self::mean_strikes), of the attacks that give a `result`.
+    fn outcome_of(&self, ending: EndingId) -> Option<OutcomeId> {
+        self.fight.rules.endings[ending].outcome
+    }
+
+    /// As [`mean_attacks`](Self::mean_attacks), of those that give a `result`.
     fn mean_results(&self) -> f64 {
         let counts =
             self.endings_with_results().filter_map(|(position, _)| self.solution.endings.get(position));
@@ -59,10 +62,6 @@ impl PlayedFight<'_> {
 
     fn sampled_results(&self, tally: &FightTally) -> f64 {
         self.endings_with_results().map(|(position, _)| tally.endings[position]).sum::<u64>() as f64
-    }
-
-    fn output_range(&self, output: OutputId) -> Option<Range> {
-        Some(self.attack()?.yields[usize::from(output)])
     }
 
     /// How the attacker's attacks ended; empty if none gives a `result`.
@@ -88,7 +87,7 @@ impl PlayedFight<'_> {
             let sums = tally.averaged.get(position).copied().unwrap_or_default();
             let mean = sums.plain / attacks;
             let reach = Z * error_of_ratio(sums, attacks, tally);
-            let ends = match self.output_range(output) {
+            let ends = match self.fight.output_range(output) {
                 // Seeing one value only does not make it certain.
                 Some(Range { low, high }) if reach == 0.0 => {
                     [low, high].map(|end| mean + (end.float() - mean) * (Z * Z / (attacks + Z * Z)))
@@ -119,19 +118,21 @@ impl PlayedFight<'_> {
 
     /// Checks each outcome and each output against the solver, and gives the log of each check's tail bound.
     pub(super) fn checks_of_attacks(&self, tally: &FightTally) -> Vec<f64> {
-        let (Some(attack), true) = (self.attack(), self.mean_strikes() > 0.0) else { return Vec::new() };
+        if self.mean_attacks().is_nan() || self.mean_attacks() == 0.0 {
+            return Vec::new();
+        }
         let attacks: u64 = tally.endings.iter().sum();
-        let exact_counts = attack.endings.iter().zip(&self.solution.endings);
+        let exact_counts = self.fight.endings.iter().zip(&self.solution.endings);
         let mut checks = Vec::new();
-        if tally.outcomes.is_empty() && attack.endings.len() > 1 && attacks > 0 {
-            let shares = self.solution.endings.iter().map(|count| (count / self.mean_strikes()).min(1.0));
+        if tally.outcomes.is_empty() && self.fight.endings.len() > 1 && attacks > 0 {
+            let shares = self.solution.endings.iter().map(|count| (count / self.mean_attacks()).min(1.0));
             checks.extend(
                 tally.endings.iter().zip(shares).map(|(&count, exact)| chernoff(count, attacks, exact)),
             );
         }
         for (outcome, &sums) in tally.outcomes.iter().enumerate() {
             let own =
-                exact_counts.clone().filter(|(ending, _)| attack.outcome(**ending) == Some(outcome.into()));
+                exact_counts.clone().filter(|(ending, _)| self.outcome_of(**ending) == Some(outcome.into()));
             checks.extend(self.check_of_sums(sums, own.map(|(_, count)| count).sum(), 1.0));
         }
         for ((&output, &sums), &exact) in
@@ -142,21 +143,30 @@ impl PlayedFight<'_> {
         checks
     }
 
-    /// The log of the tail bound for a measure that is a total, of which the solver has only the mean.
+    /// The log of the tail bound for a measure that adds up over the attacks, if the solver has only its mean.
     pub(super) fn check_of_total(&self, position: usize) -> Option<f64> {
-        let Measure::Value(FightValue::Total(output)) = self.fight.measures[position].0 else { return None };
+        let each = match self.fight.measures[position].0 {
+            Measure::Value(FightValue::Total(output)) => self.greatest_of(output),
+            Measure::Value(FightValue::Strikes) if self.fight.is_party => 1.0,
+            Measure::Value(FightValue::Duration) if self.fight.is_party => {
+                self.solution.fights.yields.get(position)?.mean / self.mean_attacks().max(1.0)
+            }
+            _ => return None,
+        };
         let exact = self.solution.fights.yields.get(position).filter(|exact| exact.values.is_none())?;
         let mut sums = Sums::default();
         for bin in &self.tally.as_ref()?.fights.yields[position].bins {
             sums.plain += bin.mean * bin.count as f64;
             sums.squared += bin.squares + bin.mean * bin.mean * bin.count as f64;
         }
-        self.check_of_sums(sums, exact.mean, self.greatest_of(output))
+        self.check_of_sums(sums, exact.mean, each)
     }
 
     /// The greatest magnitude that `output` may have in one attack.
     fn greatest_of(&self, output: OutputId) -> f64 {
-        self.output_range(output).map_or(0.0, |range| range.high.float().abs().max(range.low.float().abs()))
+        self.fight
+            .output_range(output)
+            .map_or(0.0, |range| range.high.float().abs().max(range.low.float().abs()))
     }
 
     /// The log of the [`bernstein`] bound for a sum to which one attack adds at most `each`. `None` if not even a mean
@@ -165,7 +175,7 @@ impl PlayedFight<'_> {
         let fights = self.tally.as_ref()?.fights.trials;
         let mean = sums.plain / fights as f64;
         let variance = (sums.squared / fights as f64 - mean * mean).max(0.0);
-        let width = each * (1.0 + LONGEST_FIGHT * self.mean_strikes()) + LONGEST_FIGHT * variance.sqrt();
+        let width = each * (1.0 + LONGEST_FIGHT * self.mean_attacks()) + LONGEST_FIGHT * variance.sqrt();
         let can_fail = bernstein(exact.abs(), variance, width, fights) < libm::log(FALSE_ALARM);
         can_fail.then(|| bernstein((mean - exact).abs(), variance, width, fights))
     }

@@ -4,7 +4,7 @@ use hitcurve_base::error::Result;
 use hitcurve_base::number::ALMOST_CERTAIN;
 use hitcurve_data::value::Value;
 use hitcurve_program::fight::{
-    DEFAULT_STRIKES, FightOutcome, FightValue, HitPoints, MeasureRequest, Team, Term, Terms,
+    Cast, DEFAULT_STRIKES, FightOutcome, FightValue, HitPoints, MeasureRequest, Team, Term, Terms,
 };
 use hitcurve_solver::{KillFigures, NoAnswer};
 
@@ -31,7 +31,8 @@ impl EditionMeter<'_> {
         measured: &mut Measured,
     ) -> Result<KillAnswer> {
         let terms = self.terms_of_kill(kill, hp);
-        let played = self.play(&terms, &measured.values, &|_| 0)?;
+        let played =
+            self.play(&terms, &measured.values, &Cast::duel(&measured.values, &terms.place), &|_| 0)?;
         if let (Some(tally), Method::Both) = (&played.tally, self.method) {
             let checks =
                 Agreement::of(&tally.fights, &played.solution.fights, looks(self.scenario.effort()), index);
@@ -40,7 +41,7 @@ impl EditionMeter<'_> {
             let gap = played.solution.fights.gap.as_ref();
             measured.warnings.agreement.lacked_time |= gap.is_some_and(|gap| self.is_left_to_sample(gap));
         }
-        if let Some(attack) = &played.fight.fighters[Team::Attacker].attack {
+        for attack in played.fight.attacks_of(Team::Attacker) {
             measured.warnings.note_warn_statements(attack, index);
         }
         Ok(played.attacks(&kill.within))

@@ -10,7 +10,9 @@ use hitcurve_base::index::{List, Slice};
 use hitcurve_base::limits::TRIALS;
 use hitcurve_base::number::grouped;
 use hitcurve_data::value::Value;
-use hitcurve_program::fight::{ActionUses, Fight, FightOutcome, Measure, PerTeam, Team, Terms};
+use hitcurve_program::fight::{
+    Cast, Fight, FightOutcome, Kind, KindId, Measure, PerTeam, Record, Team, Terms,
+};
 use hitcurve_program::specialise;
 use hitcurve_rules::range::Range;
 use hitcurve_rules::{OutcomeId, OutputId, StatId};
@@ -20,13 +22,14 @@ use hitcurve_solver::FightSolution;
 use super::distribution::{Bucket, Keep};
 use super::effort::{FIRST_LOOK, looks, more_trials, most_trials};
 use super::measure::{EditionMeter, Measured};
-use super::prepared::seed_of_fight;
+
 use super::yields::Yields;
 use super::{Point, Share, derived_values};
 use crate::analysis::Method;
 use crate::analysis::run::progress::{Progress, tell};
 use crate::analysis::run::warnings::{PointWarning, RunWarnings};
 use crate::analysis::statistics::agreement::{Agreement, CheckedYield};
+use crate::analysis::statistics::chernoff;
 use crate::scenario::{Effort, FightSettings};
 
 pub(crate) use attacks::PerAttack;
@@ -39,8 +42,10 @@ pub(crate) struct FightPoint {
     /// Those that the fight's terms rule out are left out.
     outcomes: Vec<(FightOutcome, u64, f64)>,
     per_attack: Vec<PerAttack>,
-    /// The means for one fight: exact if the fight was solved, and else sampled.
-    pub actions: ActionUses,
+    /// Each kind that fights, the attackers' first. Empty for a duel without actions.
+    pub kinds: Box<[KindRecord]>,
+    /// How many waves the defenders come in.
+    pub waves: usize,
     /// How many times wider each outcome's interval is than for independent attacks. Empty if they are independent.
     pub(crate) stretches: List<OutcomeId, f64>,
     /// When each side went down; a negative time stands for never. Empty unless `duration` is an output.
@@ -49,6 +54,26 @@ pub(crate) struct FightPoint {
     pub is_endless: bool,
     /// The share of fights that the default number of strikes left undecided.
     pub cut_off: f64,
+}
+
+/// What the fighters of one kind did, and what became of them.
+pub(crate) struct KindRecord {
+    pub team: Team,
+    pub name: Box<str>,
+    /// How many there are, over all waves.
+    pub count: usize,
+    /// The means for one fight: exact if the fight was solved, and else sampled.
+    pub record: Record,
+    /// The number of fights that the means are of; 0 if they are exact.
+    pub trials: u64,
+}
+
+impl KindRecord {
+    /// The share of them that end down.
+    pub fn down(&self) -> f64 {
+        // The difference of two sums leaves their rounding.
+        Some(1.0 - self.record.standing / self.count as f64).filter(|down| *down > 1e-13).unwrap_or(0.0)
+    }
 }
 
 impl FightPoint {
@@ -73,7 +98,7 @@ struct PlayedFight<'r> {
 
 /// Whether the scenario says how many attacks a side makes, and it makes any.
 fn has_own_cap(fight: &Fight<'_>, terms: &Terms) -> bool {
-    Team::BOTH.into_iter().any(|team| terms.strikes[team].is_some() && fight.fighters[team].strikes > 0)
+    fight.kinds.iter().any(|kind| terms.strikes[kind.team].is_some() && kind.strikes > 0)
 }
 
 impl PlayedFight<'_> {
@@ -88,11 +113,25 @@ impl PlayedFight<'_> {
         }
     }
 
-    fn actions(&self) -> ActionUses {
-        match self.tally.as_ref().filter(|_| self.solution.fights.endings.is_none()) {
-            Some(tally) => tally.actions.scaled(1.0 / tally.fights.trials as f64),
-            None => self.solution.actions.clone(),
-        }
+    /// Empty if neither method has an answer.
+    fn kinds(&self) -> Box<[KindRecord]> {
+        let fight = &self.fight;
+        let (mut records, trials) = match (&self.solution.fights.endings, &self.tally) {
+            _ if !fight.is_party && fight.rules.actions.is_empty() => return Box::default(),
+            (Some(_), _) => (self.solution.records.clone(), 0),
+            (None, Some(tally)) => {
+                (tally.records.scaled(1.0 / tally.fights.trials as f64), tally.fights.trials)
+            }
+            (None, None) => return Box::default(),
+        };
+        let of_kind = |(id, kind): (KindId, &Kind<'_>)| KindRecord {
+            team: kind.team,
+            name: kind.name.as_str().into(),
+            count: fight.fighters.iter().filter(|&&other| other == id).count(),
+            record: std::mem::take(records.of(id)),
+            trials,
+        };
+        fight.kinds.iter_enumerated().map(of_kind).filter(|kind| kind.count > 0).collect()
     }
 
     fn yields(&self) -> Yields<'_> {
@@ -101,6 +140,22 @@ impl PlayedFight<'_> {
             solution: &self.solution.fights,
             tally: self.tally.as_ref().map(|tally| &tally.fights),
         }
+    }
+
+    /// Checks how many of each kind end standing against the solver, and gives the log of each check's tail bound. Each
+    /// fight's share of them lies within 0 to 1, so the bound of a count holds for it too.
+    fn checks_of_kinds(&self, tally: &FightTally) -> Vec<f64> {
+        let kinds =
+            self.solution.records.0.iter_enumerated().zip(&tally.records.0).filter(|_| self.fight.is_party);
+        let check = |((kind, exact), sampled): ((KindId, &Record), &Record)| {
+            let count = self.fight.fighters.iter().filter(|&&other| other == kind).count() as f64;
+            let [seen, expected] = [sampled.standing / count, exact.standing / count];
+            // Rounding toward what is expected keeps the bound.
+            let seen = if seen > expected * tally.fights.trials as f64 { seen.floor() } else { seen.ceil() };
+            (count > 0.0)
+                .then(|| chernoff(seen as u64, tally.fights.trials, expected.clamp(1e-12, 1.0 - 1e-12)))
+        };
+        kinds.filter_map(check).collect()
     }
 
     /// An outcome's count in the sample, and its exact chance or NaN.
@@ -115,23 +170,24 @@ impl EditionMeter<'_> {
         &self,
         plan: &FightSettings,
         index: usize,
+        cast: &Cast,
         values: List<StatId, Value>,
     ) -> Result<Measured> {
         let rules = self.edition.rules();
-        let mut played = self.play(&plan.terms, &values, &|fights| fights)?;
-        let first_attack = specialise(
-            rules,
-            &[],
-            &played.fight.first_attack_values(rules, &plan.terms, &values, Team::Attacker),
-            None,
-        );
+        let mut played = self.play(&plan.terms, &values, cast, &|fights| fights)?;
+        // With several kinds on a side, no one attack stands for the fight.
+        let first_attack = (cast.kinds.len() == Team::BOTH.len() && !rules.derived.is_empty()).then(|| {
+            specialise(rules, &[], &played.fight.first_attack_values(&plan.terms, cast, Team::Attacker), None)
+                .ok()
+        });
+        let first_attack = first_attack.flatten();
         let mut warnings = RunWarnings::default();
-        for attack in played.fight.fighters.0.iter().flat_map(|fighter| &fighter.attack) {
+        for attack in Team::BOTH.into_iter().flat_map(|team| played.fight.attacks_of(team)) {
             warnings.note_warn_statements(attack, index);
         }
         // An attack that no fight makes may fail, and then only its derived values are lost.
-        let derived = derived_values(rules, first_attack.as_ref().ok());
-        if let Ok(program) = &first_attack {
+        let derived = derived_values(rules, first_attack.as_ref());
+        if let Some(program) = &first_attack {
             warnings.note_rolled_derived(rules, program, index);
         }
         if let (Some(tally), Method::Both) = (&played.tally, self.method) {
@@ -156,7 +212,8 @@ impl EditionMeter<'_> {
         let fight = FightPoint {
             outcomes: possible.map(with_counts).collect(),
             per_attack: played.per_attack(&plan.terms.averaged),
-            actions: played.actions(),
+            kinds: played.kinds(),
+            waves: played.fight.waves.len(),
             stretches: played.stretches(),
             down_times: PerTeam::each(|team| down_times(team).unwrap_or_default()),
             is_endless: played.is_endless,
@@ -165,13 +222,13 @@ impl EditionMeter<'_> {
         let point = Point {
             derived,
             trials: played.tally.as_ref().map_or(0, |tally| tally.fights.trials),
-            seed: seed_of_fight(self.prepared.seed(&values), &played.fight, &plan.terms, &values),
+            seed: self.prepared.seed_of_fight(&played.fight, &plan.terms, &values),
             endings: played.endings(),
             outputs: yields.outputs(self.keep),
             shares: yields.shares(self.edition),
             fight: Some(Box::new(fight)),
             kill: None,
-            healing: self.healing_in(&played.fight, &plan.terms, &values),
+            healing: self.healing_in(&played.fight, &plan.terms, cast, &values),
             metrics: List::with_capacity(self.scenario.metrics().len()),
         };
         self.note_gap(PointWarning::UnsolvedFight, played.solution.fights.gap.take(), index, &mut warnings);
@@ -185,9 +242,10 @@ impl EditionMeter<'_> {
         &'r self,
         terms: &'r Terms,
         values: &Slice<StatId, Value>,
+        cast: &Cast,
         counted: &(dyn Fn(u64) -> u64 + Sync),
     ) -> Result<PlayedFight<'r>> {
-        let fight = Fight::new(self.edition.rules(), terms, values)?;
+        let fight = Fight::new(self.edition.rules(), terms, values, cast)?;
         let effort = self.scenario.effort();
         let most = most_trials(effort);
         let points = self.prepared.points as u64;
@@ -200,7 +258,7 @@ impl EditionMeter<'_> {
         let mut is_endless = false;
         if self.wants_sample(&solution.fights)? {
             let progress = |fights| tell(self.progress, Progress::Trials(counted(fights)));
-            let seed = seed_of_fight(self.prepared.seed(values), &fight, terms, values);
+            let seed = self.prepared.seed_of_fight(&fight, terms, values);
             let mut sampler = FightSampler::new(&fight, seed, most, &progress)?;
             let mut so_far = sampler.sample(FIRST_LOOK.min(most))?;
             is_endless = so_far.exhausted * 2 > so_far.fights.trials && !has_own_cap(&fight, terms);
@@ -231,7 +289,7 @@ impl EditionMeter<'_> {
                 agreement.excuse(CheckedYield::Yield(position));
             }
         }
-        for log_bound in played.checks_of_attacks(tally) {
+        for log_bound in played.checks_of_attacks(tally).into_iter().chain(played.checks_of_kinds(tally)) {
             agreement.add_check(log_bound, looks, index);
         }
         agreement

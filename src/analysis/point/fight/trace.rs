@@ -6,7 +6,7 @@ use hitcurve_program::fight::Fight;
 use hitcurve_sampler::{Trace, trace_fights};
 
 use crate::analysis::point::measure::at_point;
-use crate::analysis::point::prepared::{PreparedEdition, seed_of_fight};
+use crate::analysis::point::prepared::PreparedEdition;
 use crate::scenario::Scenario;
 
 /// A fight, and the record of each time that it was played.
@@ -24,13 +24,9 @@ pub(crate) fn trace(scenario: &Scenario, fights: u64) -> Result<Traced<'_>> {
     };
     let play = || {
         let values = scenario.values_at(0, None)?;
-        let fight = Fight::new(scenario.first_edition().rules(), &plan.terms, &values)?;
-        let seed = seed_of_fight(
-            PreparedEdition::new(scenario, scenario.at(0), 1).seed(&values),
-            &fight,
-            &plan.terms,
-            &values,
-        );
+        let edition = scenario.first_edition();
+        let fight = Fight::new(edition.rules(), &plan.terms, &values, &edition.cast(0, None, &values)?)?;
+        let seed = PreparedEdition::new(scenario, edition, 1).seed_of_fight(&fight, &plan.terms, &values);
         Ok(Traced { traces: trace_fights(&fight, seed, fights)?, fight })
     };
     play().map_err(|error| at_point(scenario, 0, None, error))

@@ -7,6 +7,7 @@ use hitcurve_base::index::List;
 use hitcurve_base::number::{shortest, significant};
 use hitcurve_data::value::{Unit, Value};
 use hitcurve_rules::StatId;
+use hitcurve_rules::fight::Team;
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashMap;
 
@@ -14,7 +15,7 @@ use super::budget::{InputTables, LazyTable};
 use crate::report::html::rules::without_folder;
 use crate::report::html::table::{CellKind, Heading};
 use crate::report::words::listed;
-use crate::scenario::{Assignment, Axis, AxisId, AxisKind, AxisSet, Edition, Given, Scenario};
+use crate::scenario::{Assignment, Axis, AxisId, AxisKind, AxisSet, Edition, Given, Scenario, StatKind};
 
 /// Formulas that run along more combinations of steps are given only as they are written.
 const MOST_COMBINATIONS: usize = 10_000;
@@ -36,8 +37,22 @@ impl<'a> StatAxes<'a> {
         let mut stat_axes = Self { scenario, axes: IndexMap::new(), with_formulas: BTreeSet::new() };
         for edition in scenario.editions() {
             let grid = edition.grid();
+            let (set, setters) = (grid.stats_set(), grid.setters());
             for (stat, axes) in grid.axes_of_stats().iter_enumerated() {
-                if edition.stats()[stat].kind.is_settable() {
+                // The page lists each fighter's stats apart, and only those that the file names are numbered alike in all editions.
+                let is_listed = match edition.stats()[stat].kind {
+                    StatKind::Key | StatKind::OfFighter(_) => {
+                        set.contains(&stat)
+                            && scenario.first_edition().stats().find(&edition.stats()[stat].name)
+                                == Some(stat)
+                    }
+                    kind => kind.is_settable(),
+                };
+                let differs = grid
+                    .parties
+                    .iter()
+                    .any(|parties| Team::BOTH.into_iter().any(|team| parties.differs_among(team, stat)));
+                if is_listed && (!differs || !setters[stat].is_empty()) {
                     stat_axes.axes.entry(stat).or_default().extend(axes);
                 }
             }

@@ -1,0 +1,142 @@
+//! What happens as a wave begins: the rest after the last one, the judging of who starts down, and initiative.
+
+use fearless_simd::dispatch;
+use hitcurve_base::error::Result;
+use hitcurve_data::value::Value;
+use hitcurve_program::fight::{FighterId, PerTeam, Team, time_after};
+
+use super::columns;
+use super::columns::{LaneSource, Update};
+use super::judge::constant_time;
+use super::layout::{Clock, ColumnLayout, first_time};
+use super::live_batches::Batch;
+use super::loads::Subject;
+use super::player::Player;
+use crate::batch::BATCH;
+use crate::kernels::kernel;
+use crate::lanes::{Register, Registers, TapeOperand, Width};
+
+impl Player<'_> {
+    pub fn begin_wave(&mut self, batch: &mut Batch) -> Result<()> {
+        let (fight, layout) = (self.compiled.fight, &self.compiled.layout);
+        let time = self.on_the_clock(batch, constant_time(0.0));
+        let live = batch.live;
+        batch.fallen_ahead = PerTeam::default();
+        if self.wave > 0 {
+            self.rest(batch, time)?;
+            layout.last.into_iter().for_each(|last| self.set_time(batch, last, time, &live));
+        }
+        self.judge_all(batch, &live, time)?;
+        if fight.is_party {
+            // A side may have nobody.
+            self.fallen = PerTeam([live; 2]);
+        }
+        let none = TapeOperand::Constant(Value::Int(0));
+        self.end_decided(batch, self.moment(time, none, constant_time(fight.kinds.raw[0].start)))?;
+        self.roll_initiative(batch, time)
+    }
+
+    /// A time in the wave, as the fight's clock has it.
+    pub fn on_the_clock(&self, batch: &mut Batch, time: TapeOperand) -> TapeOperand {
+        let Some([began, now]) = self.compiled.layout.wave_times.filter(|_| self.wave > 0) else {
+            return time;
+        };
+        let (times, others) = batch.columns.write::<f64>(now);
+        let began = others.lanes::<f64>(began);
+        let since = match time {
+            TapeOperand::Register(column) => others.lanes::<f64>(column),
+            TapeOperand::Constant(time) => &[time.float(); BATCH],
+        };
+        dispatch!(self.level, simd => kernel!(simd, {
+            for lane in 0..BATCH {
+                times[lane] = time_after(began[lane], since[lane]);
+            }
+        }));
+        TapeOperand::Register(now)
+    }
+
+    /// Rests each attacker who stands, and sets its clock back.
+    fn rest(&mut self, batch: &mut Batch, time: TapeOperand) -> Result<()> {
+        let compiled = self.compiled;
+        let (mut layout, mut values, mut changes) = (ColumnLayout::default(), Vec::new(), Vec::new());
+        for &fighter in &compiled.fight.attackers {
+            let (kind, lanes) = (compiled.fight.fighters[fighter], self.standing(batch, fighter));
+            for ((slot, _), routine) in
+                compiled.fight.kinds[kind].turn.rest.iter().zip(&compiled.kinds[kind].rest)
+            {
+                let column = compiled.layout.column(fighter, *slot);
+                values.push((routine, fighter, lanes, layout.add(column.width, Value::Int(0))));
+                changes.push(column);
+            }
+            if let Some(Clock { next, strikes }) = compiled.layout.fighters[fighter].clock {
+                for (column, first) in
+                    [(next, Value::Float(first_time(compiled.fight, kind))), (strikes, Value::Int(0))]
+                {
+                    columns::copy(self.level, &mut batch.columns, column, LaneSource::Constant(first));
+                }
+            }
+        }
+        // All read the values from before.
+        let mut rested = Registers::default();
+        layout.reserve(&mut rested);
+        for &(routine, fighter, lanes, kept) in &values {
+            let result =
+                self.evaluate(routine, &batch.columns, &lanes, Subject { fighter, targets: &[], time })?;
+            columns::copy(self.level, &mut rested, kept, self.formulas.source(result));
+        }
+        for ((.., lanes, kept), column) in values.iter().zip(changes) {
+            columns::update_where(
+                self.level,
+                Update::Replace,
+                &mut batch.columns,
+                column,
+                LaneSource::Lanes(&rested, *kept),
+                Some(lanes),
+            );
+        }
+        self.trace_wave(batch);
+        Ok(())
+    }
+
+    /// Rolls each fighter's initiative, and gives it its rank: how many go before it.
+    fn roll_initiative(&mut self, batch: &mut Batch, time: TapeOperand) -> Result<()> {
+        let compiled = self.compiled;
+        let (mut layout, mut rolled) = (ColumnLayout::default(), Registers::default());
+        let ranked =
+            self.order.iter().filter_map(|&fighter| Some((fighter, compiled.layout.fighters[fighter].rank?)));
+        let ranked: Vec<(FighterId, Register, Register)> =
+            ranked.map(|(fighter, rank)| (fighter, rank, layout.add(Width::F64, Value::Int(0)))).collect();
+        layout.reserve(&mut rolled);
+        for (position, &(fighter, rank, own)) in ranked.iter().enumerate().filter(|_| batch.live.has_any()) {
+            let routine = compiled.kinds[compiled.fight.fighters[fighter]]
+                .initiative
+                .as_ref()
+                .expect("who has a rank rolls");
+            // One who is down may be raised, but its slots may be past what a program expects.
+            let lanes = self.standing(batch, fighter);
+            let result =
+                self.evaluate(routine, &batch.columns, &lanes, Subject { fighter, targets: &[], time })?;
+            columns::copy(self.level, &mut rolled, own, LaneSource::Constant(Value::Float(f64::MIN)));
+            columns::update_where(
+                self.level,
+                Update::Replace,
+                &mut rolled,
+                own,
+                self.formulas.source(result),
+                Some(&lanes),
+            );
+            columns::copy(self.level, &mut batch.columns, rank, LaneSource::Constant(Value::Int(0)));
+            for &(_, earlier_rank, earlier) in &ranked[..position] {
+                let is_ahead = columns::less(self.level, (&rolled, earlier), (&rolled, own));
+                columns::add_where(self.level, &mut batch.columns, earlier_rank, &is_ahead, 1);
+                columns::add_where(self.level, &mut batch.columns, rank, &!is_ahead, 1);
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether the `team` has a fighter among these.
+    pub fn has_any_of(&self, team: Team, mut fighters: impl Iterator<Item = FighterId>) -> bool {
+        fighters.any(|fighter| self.compiled.fight.kind_of(fighter).team == team)
+    }
+}

@@ -1,0 +1,472 @@
+//! All that one fighter's turn can make of a state.
+
+use std::rc::Rc;
+
+use hitcurve_data::value::Value;
+use hitcurve_program::Program;
+use hitcurve_program::fight::{
+    Attack, Down, Fight, FightValue, FighterId, Load, Move, Score, SlotId, Team, outputs_yielded, wounded,
+};
+use hitcurve_rules::Reach;
+use hitcurve_rules::tactics::TargetRule;
+use hitcurve_rules::tree::Variable;
+
+use super::sides::{Distribution, Sides, State};
+use super::walks::{Deed, DeedPart, Walks, Way};
+use crate::chain::effort::{ChainResult, PLAIN_STEP_COST, STATE_COST, WorkMeter};
+use crate::scalar::evaluate;
+
+/// Whom a program is run for.
+#[derive(Clone, Copy)]
+pub(super) struct Cause<'c> {
+    fighter: FighterId,
+    target: Option<FighterId>,
+    variables: &'c [(Variable, Value)],
+}
+
+impl Cause<'_> {
+    pub fn of(fighter: FighterId) -> Self {
+        Self { fighter, target: None, variables: &[] }
+    }
+}
+
+/// Plays turns on states.
+pub(super) struct Referee<'f, 'm> {
+    pub fight: &'f Fight<'f>,
+    pub sides: Sides<'f>,
+    pub walks: Walks<'f>,
+    pub meter: &'m mut WorkMeter,
+    pub time: f64,
+    /// The chance of each deed that has been done since this was last emptied, by its number.
+    pub done: Vec<(usize, f64)>,
+    /// Whether some `down` is a formula, and so may come to hold by any attack.
+    judges_all: bool,
+}
+
+/// The states that an attack leads to, each with its chance and its position among the attack's ways.
+type Results = (Vec<(State, f64, usize)>, Rc<[Way]>);
+
+impl<'f, 'm> Referee<'f, 'm> {
+    pub fn new(fight: &'f Fight<'f>, meter: &'m mut WorkMeter) -> Self {
+        let judges_all = fight.kinds.iter().any(|kind| matches!(kind.down, Down::When(_)));
+        Self {
+            fight,
+            sides: Sides::new(fight, 0),
+            walks: Walks::default(),
+            meter,
+            time: 0.0,
+            done: Vec::new(),
+            judges_all,
+        }
+    }
+
+    /// Charges for making so many states, and finding them in a table.
+    pub fn spend_states(&mut self, states: usize) -> ChainResult {
+        self.meter.spend(states.saturating_mul(3 * STATE_COST + self.sides.length()))
+    }
+
+    /// Adds to `after` all that the fighter's turn can make of `state`, which has this `chance`.
+    pub fn turn(
+        &mut self,
+        state: State,
+        chance: f64,
+        fighter: FighterId,
+        after: &mut Distribution,
+    ) -> ChainResult {
+        let (kind, cause) = (self.fight.kind_of(fighter), Cause::of(fighter));
+        let Some(opening) = &kind.turn.opening else {
+            return self.repeat_moves(state, chance, fighter, after);
+        };
+        let (results, ways) = self.attack(opening, Reach::Nobody, DeedPart::Whole, &state, chance, cause)?;
+        for (state, chance, way) in results {
+            if Some(ways[way].ending) == self.fight.goes_on() && self.sides.stands(&state, fighter) {
+                self.repeat_moves(state, chance, fighter, after)?;
+            } else {
+                *after.entry(state).or_default() += chance;
+            }
+        }
+        Ok(())
+    }
+
+    fn repeat_moves(
+        &mut self,
+        state: State,
+        chance: f64,
+        fighter: FighterId,
+        after: &mut Distribution,
+    ) -> ChainResult {
+        let kind = self.fight.kind_of(fighter);
+        let Some(repeat) = &kind.turn.repeat else { return self.make_move(state, chance, fighter, after) };
+        for (repeats, weight) in self.values(repeat, &state, Cause::of(fighter))? {
+            let mut going: Distribution = [(state.clone(), chance * weight)].into_iter().collect();
+            for made in 0..repeats.int() {
+                for (state, chance) in std::mem::take(&mut going) {
+                    let has_foes = self.sides.standing(&state, kind.team.other()).next().is_some();
+                    if made == 0 || has_foes && self.sides.stands(&state, fighter) {
+                        self.make_move(state, chance, fighter, &mut going)?;
+                    } else {
+                        *after.entry(state).or_default() += chance;
+                    }
+                }
+            }
+            going.into_iter().for_each(|(state, chance)| *after.entry(state).or_default() += chance);
+        }
+        Ok(())
+    }
+
+    /// Makes the first of the fighter's moves that finds a target.
+    fn make_move(
+        &mut self,
+        state: State,
+        mut chance: f64,
+        fighter: FighterId,
+        after: &mut Distribution,
+    ) -> ChainResult {
+        for one in &self.fight.kind_of(fighter).turn.moves {
+            let variables = self.counts(one, &state, fighter)?;
+            let cause = Cause { variables: &variables, ..Cause::of(fighter) };
+            let mut passed_over = 0.0;
+            for (targets, weight) in self.targets(one, &state, cause)? {
+                match (&one.setup, targets) {
+                    (_, None) => passed_over += weight,
+                    (Some(setup), Some(targets)) => {
+                        self.attack_each(one, setup, &targets, (&state, chance * weight), fighter, after)?
+                    }
+                    (None, Some(targets)) => {
+                        let cause = Cause { target: targets.first().copied(), ..cause };
+                        let (results, _) = self.attack(
+                            &one.attack,
+                            one.reach,
+                            DeedPart::Whole,
+                            &state,
+                            chance * weight,
+                            cause,
+                        )?;
+                        results
+                            .into_iter()
+                            .for_each(|(state, chance, _)| *after.entry(state).or_default() += chance);
+                    }
+                }
+            }
+            chance *= passed_over;
+            if passed_over == 0.0 {
+                return Ok(());
+            }
+        }
+        *after.entry(state).or_default() += chance;
+        Ok(())
+    }
+
+    /// Runs an area's `setup`, and then its attack on each target in turn.
+    fn attack_each(
+        &mut self,
+        one: &'f Move<'f>,
+        setup: &'f Attack<'f>,
+        targets: &[FighterId],
+        (state, chance): (&State, f64),
+        fighter: FighterId,
+        after: &mut Distribution,
+    ) -> ChainResult {
+        let part = DeedPart::SetupOf(one.attack.program.endings.first().copied());
+        let (results, ways) = self.attack(setup, Reach::Nobody, part, state, chance, Cause::of(fighter))?;
+        for (state, chance, way) in results {
+            let once = ways[way].yields[outputs_yielded(self.fight.rules)..].iter().copied();
+            let variables: Vec<(Variable, Value)> = one.once.iter().copied().zip(once).collect();
+            let mut going: Distribution = [(state, chance)].into_iter().collect();
+            for &target in targets {
+                let cause = Cause { fighter, target: Some(target), variables: &variables };
+                for (state, chance) in std::mem::take(&mut going) {
+                    let results = if self.sides.stands(&state, fighter) && self.sides.stands(&state, target) {
+                        self.attack(&one.attack, one.reach, DeedPart::of(one.reach), &state, chance, cause)?.0
+                    } else {
+                        vec![(state, chance, 0)]
+                    };
+                    results
+                        .into_iter()
+                        .for_each(|(state, chance, _)| *going.entry(state).or_default() += chance);
+                }
+            }
+            going.into_iter().for_each(|(state, chance)| *after.entry(state).or_default() += chance);
+        }
+        Ok(())
+    }
+
+    fn counts(
+        &mut self,
+        one: &'f Move<'f>,
+        state: &State,
+        fighter: FighterId,
+    ) -> ChainResult<Vec<(Variable, Value)>> {
+        let team = self.fight.kind_of(fighter).team;
+        let mut counts = Vec::new();
+        for count in &one.counts {
+            let mut passed = 0;
+            for other in self
+                .sides
+                .standing(state, if count.is_of_foes { team.other() } else { team })
+                .collect::<Vec<_>>()
+            {
+                passed += i64::from(
+                    self.odds(
+                        count.test.as_ref(),
+                        state,
+                        Cause { target: Some(other), ..Cause::of(fighter) },
+                    )?[1]
+                        > 0.0,
+                );
+            }
+            counts.push((count.variable, Value::Int(passed)));
+        }
+        Ok(counts)
+    }
+
+    /// Each way that the move's targets may be picked, with its chance. `None` where the move is not made.
+    fn targets(
+        &mut self,
+        one: &'f Move<'f>,
+        state: &State,
+        cause: Cause<'_>,
+    ) -> ChainResult<Vec<(Option<Vec<FighterId>>, f64)>> {
+        let is_for_each = one.reads_target && one.reach != Reach::Nobody;
+        let [fails, holds] = self.odds(one.test.as_ref().filter(|_| !is_for_each), state, cause)?;
+        let mut picks = vec![(None, fails)];
+        if one.reach == Reach::Nobody {
+            picks.push((Some(Vec::new()), holds));
+        } else if holds > 0.0 {
+            for (candidates, chance) in self.candidates(one, state, cause)? {
+                let picked = self.picked(one, state, cause, candidates)?;
+                picks.extend(picked.into_iter().map(|(targets, weight)| (targets, holds * chance * weight)));
+            }
+        }
+        picks.retain(|&(_, chance)| chance > 0.0);
+        Ok(picks)
+    }
+
+    /// Each set of candidates that the move may have, with its chance.
+    fn candidates(
+        &mut self,
+        one: &'f Move<'f>,
+        state: &State,
+        cause: Cause<'_>,
+    ) -> ChainResult<Vec<(Vec<FighterId>, f64)>> {
+        let team = self.fight.kind_of(cause.fighter).team;
+        let mut sets = vec![(Vec::new(), 1.0)];
+        for &candidate in
+            self.fight.side(if one.reach.is_on_allies() { team } else { team.other() }, self.sides.wave)
+        {
+            if self.sides.stands(state, candidate) == (one.reach == Reach::Fallen) {
+                continue;
+            }
+            let test = one.test.as_ref().filter(|_| one.reads_target);
+            let [fails, holds] = self.odds(test, state, Cause { target: Some(candidate), ..cause })?;
+            self.meter.spend(sets.len() * STATE_COST)?;
+            let both = |(set, chance): (Vec<FighterId>, f64)| {
+                [([&set[..], &[candidate]].concat(), chance * holds), (set, chance * fails)]
+            };
+            sets = sets.into_iter().flat_map(both).filter(|&(_, chance)| chance > 0.0).collect();
+            if fails == 0.0 && one.rule == TargetRule::First && !one.reach.is_area() {
+                break;
+            }
+        }
+        Ok(sets)
+    }
+
+    fn picked(
+        &mut self,
+        one: &'f Move<'f>,
+        state: &State,
+        cause: Cause<'_>,
+        candidates: Vec<FighterId>,
+    ) -> ChainResult<Vec<(Option<Vec<FighterId>>, f64)>> {
+        if one.reach.is_area() {
+            return Ok(vec![(Some(candidates).filter(|all| !all.is_empty()), 1.0)]);
+        }
+        let mut scored = Vec::new();
+        for candidate in candidates {
+            let score = match (&one.score, self.fight.kind_of(candidate).hp) {
+                (Some(Score::Formula(score)), _) => {
+                    self.values(score, state, Cause { target: Some(candidate), ..cause })?[0].0
+                }
+                (Some(Score::HitPoints), Some(hp)) => self.sides.get(state, candidate, hp),
+                _ => Value::Int(1),
+            };
+            scored.push((candidate, score));
+        }
+        let only = match one.rule {
+            TargetRule::First => scored.first(),
+            TargetRule::Least => scored.iter().min_by_key(|(_, score)| score.rank()),
+            TargetRule::Most => scored.iter().rev().max_by_key(|(_, score)| score.rank()),
+            TargetRule::Random => {
+                scored.retain(|(_, weight)| weight.float() > 0.0);
+                let total: f64 = scored.iter().map(|(_, weight)| weight.float()).sum();
+                if !scored.is_empty() {
+                    return Ok(scored
+                        .iter()
+                        .map(|&(target, weight)| (Some(vec![target]), weight.float() / total))
+                        .collect());
+                }
+                None
+            }
+        };
+        Ok(vec![(only.map(|&(target, _)| vec![target]), 1.0)])
+    }
+
+    fn attack(
+        &mut self,
+        attack: &'f Attack<'f>,
+        reach: Reach,
+        part: DeedPart,
+        state: &State,
+        chance: f64,
+        cause: Cause<'_>,
+    ) -> ChainResult<Results> {
+        let (fight, Cause { fighter, target, .. }) = (self.fight, cause);
+        let mut before = state.clone();
+        let target_hp = target.and_then(|target| Some((target, fight.kind_of(target).hp?)));
+        if let Some((target, hp)) = target_hp.filter(|_| reach == Reach::Fallen) {
+            let left = self.sides.get(&before, target, hp);
+            self.sides.set(&mut before, target, hp, left.max(left.with_rank(0)));
+        }
+        target.into_iter().for_each(|target| self.sides.set_standing(&mut before, target, true));
+        let (walk, ways) = self.walk(&attack.program, &before, cause)?;
+        let deed = Deed {
+            walk,
+            kind: fight.fighters[fighter],
+            target: target.map(|target| fight.fighters[target]),
+            part,
+        };
+        self.done.push((self.walks.number(deed), chance));
+        self.spend_states(ways.len())?;
+
+        let is_targets = |slot: SlotId| fight.slots[slot].owner == Some(fight.kind_of(fighter).team.other());
+        let mut changed: Vec<(usize, SlotId)> = attack.changes.iter().copied().enumerate().collect();
+        changed.sort_by_key(|&(_, slot)| is_targets(slot));
+        let holder = |slot: SlotId| if is_targets(slot) { target } else { Some(fighter) };
+        let wound = target_hp.zip(fight.damage).filter(|_| !reach.is_friendly());
+        let mut results = Vec::with_capacity(ways.len());
+        for (position, way) in ways.iter().enumerate() {
+            let mut state = before.clone();
+            for (holder, slot, at) in changed.iter().filter_map(|&(at, slot)| Some((holder(slot)?, slot, at)))
+            {
+                self.sides.set(&mut state, holder, slot, way.yields[way.yields.len() - changed.len() + at]);
+            }
+            if let Some(((target, hp), damage)) = wound {
+                let left = match (self.sides.get(&state, target, hp), way.yields[usize::from(damage)]) {
+                    (Value::Float(hp), damage) => Value::Float(wounded(hp, damage.float())),
+                    (hp, damage) => Value::Int(hp.int() - damage.int()),
+                };
+                self.sides.set(&mut state, target, hp, left);
+            }
+            if self.judges_all {
+                self.judge_all(&mut state)?;
+            } else {
+                target.into_iter().chain([fighter]).try_for_each(|one| self.judge(&mut state, one))?;
+            }
+            let mut touched =
+                changed.iter().filter_map(|&(_, slot)| Some((holder(slot)?, slot))).chain(target_hp);
+            touched.try_for_each(|(holder, slot)| self.check_bounds(&state, holder, slot))?;
+            results.push((state, chance * way.chance, position));
+        }
+        Ok((results, ways))
+    }
+
+    pub fn judge_all(&mut self, state: &mut State) -> ChainResult {
+        let (fight, wave) = (self.fight, self.sides.wave);
+        Team::BOTH
+            .into_iter()
+            .flat_map(|team| fight.side(team, wave))
+            .try_for_each(|&fighter| self.judge(state, fighter))
+    }
+
+    fn judge(&mut self, state: &mut State, fighter: FighterId) -> ChainResult {
+        let is_down = match &self.fight.kind_of(fighter).down {
+            _ if !self.sides.stands(state, fighter) => true,
+            Down::Never => false,
+            Down::AtMost(slot, most) => self.sides.get(state, fighter, *slot).order(*most).is_le(),
+            Down::When(program) => {
+                self.meter.spend(program.nodes.len() * PLAIN_STEP_COST)?;
+                evaluate(program, loader(self.fight, &self.sides, self.time, state, Cause::of(fighter)))?
+                    .is_true()
+            }
+        };
+        self.sides.set_standing(state, fighter, !is_down);
+        Ok(())
+    }
+
+    /// Fails if the fighter's `slot` is out of its bounds, unless it is its hit points and it is down.
+    pub fn check_bounds(&self, state: &State, fighter: FighterId, slot: SlotId) -> ChainResult {
+        let kind = self.fight.kind_of(fighter);
+        let id = self.fight.slot_for(kind.team, slot);
+        let (slot, value) = (&self.fight.slots[id], self.sides.get(state, fighter, id));
+        let is_excused = kind.hp == Some(id) && !self.sides.stands(state, fighter);
+        if is_excused || slot.bounds.is_none_or(|bounds| bounds.contains(value)) {
+            Ok(())
+        } else {
+            Err(slot.out_of_bounds(value).into())
+        }
+    }
+
+    fn walk(
+        &mut self,
+        program: &'f Program<'f>,
+        state: &State,
+        cause: Cause<'_>,
+    ) -> ChainResult<(usize, Rc<[Way]>)> {
+        self.walks.of(program, loader(self.fight, &self.sides, self.time, state, cause), self.meter)
+    }
+
+    /// Each value of a program that yields one, with its chance.
+    pub fn values(
+        &mut self,
+        program: &'f Program<'f>,
+        state: &State,
+        cause: Cause<'_>,
+    ) -> ChainResult<Vec<(Value, f64)>> {
+        Ok(self.walk(program, state, cause)?.1.iter().map(|way| (way.yields[0], way.chance)).collect())
+    }
+
+    /// The chance that a test fails, and that it holds.
+    fn odds(
+        &mut self,
+        test: Option<&'f Program<'f>>,
+        state: &State,
+        cause: Cause<'_>,
+    ) -> ChainResult<[f64; 2]> {
+        let Some(test) = test else { return Ok([0.0, 1.0]) };
+        let mut odds = [0.0; 2];
+        self.values(test, state, cause)?
+            .into_iter()
+            .for_each(|(truth, chance)| odds[usize::from(truth.is_true())] += chance);
+        Ok(odds)
+    }
+}
+
+/// What a program loads of a state.
+fn loader<'l>(
+    fight: &'l Fight<'_>,
+    sides: &'l Sides<'_>,
+    time: f64,
+    state: &'l State,
+    cause: Cause<'l>,
+) -> impl Fn(Load) -> Value + 'l {
+    let Cause { fighter, target, variables } = cause;
+    let target_kind = move || fight.kind_of(target.expect("only a program with a target reads one"));
+    move |load| match load {
+        Load::Slot(slot) if fight.slots[slot].owner != Some(fight.kind_of(fighter).team.other()) => {
+            sides.get(state, fighter, slot)
+        }
+        // An area's setup has no target to read.
+        Load::Slot(slot) => target.map_or(fight.slots[slot].first, |target| sides.get(state, target, slot)),
+        Load::Clock => Value::Float(time),
+        Load::Target(stat) => target_kind().as_target[stat],
+        Load::Ceiling => target_kind().heals_to,
+        Load::IsSelf => Value::Bool(target == Some(fighter)),
+        Load::Variable(wanted) => {
+            variables.iter().find(|(variable, _)| *variable == wanted).expect("a move gives its variables").1
+        }
+        Load::Ended(FightValue::Cleared) => Value::Int(sides.wave as i64),
+        Load::Output(_) | Load::Outcome | Load::Action | Load::Ended(_) => {
+            unreachable!("only a delay or a measure loads {load:?}")
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! All that a program can do with given loads, found once; and how often the fight has it do so.
+
+use std::collections::hash_map::Entry;
+use std::rc::Rc;
+
+use hitcurve_base::index::List;
+use hitcurve_data::value::Value;
+use hitcurve_program::fight::{KindId, Load};
+use hitcurve_program::{Program, StepId};
+use hitcurve_rules::{EndingId, Reach};
+use rustc_hash::FxHashMap;
+
+use crate::budget::{Budget, NANOSECONDS_A_UNIT, Stop, WORK};
+use crate::chain::effort::{Abandoned, ChainResult, STATE_COST, WorkMeter, hold};
+use crate::chain::states::{OrderedMap, StateKey};
+use crate::chain::transitions::{LEAST_CHANCE, WALKED_STEP_COST, abandoned};
+use crate::pools::Dealer;
+use crate::walk::liveness::{Live, live_before};
+use crate::walk::walk_loaded;
+
+/// One way for a program to end.
+pub(super) struct Way {
+    pub ending: EndingId,
+    pub yields: Vec<Value>,
+    pub chance: f64,
+}
+
+/// An attack's walk as one kind makes it on another.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Deed {
+    pub walk: usize,
+    pub kind: KindId,
+    pub target: Option<KindId>,
+    pub part: DeedPart,
+}
+
+/// How a deed counts among its action's uses.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum DeedPart {
+    /// Once, as the action that it ends in.
+    Whole,
+    /// Once, as the action of this ending: it is an area's setup.
+    SetupOf(Option<EndingId>),
+    /// Not at all: it is an area's attack on one of its targets.
+    OneTarget,
+}
+
+impl DeedPart {
+    pub fn of(reach: Reach) -> Self {
+        if reach.is_area() { Self::OneTarget } else { Self::Whole }
+    }
+}
+
+/// What is needed to walk one program.
+struct Prepared<'f> {
+    live: List<StepId, Live>,
+    dealer: Dealer<'f>,
+    loads: Vec<Load>,
+}
+
+/// Every walk so far, by its program's address and the ranks of its loads.
+#[derive(Default)]
+pub(super) struct Walks<'f> {
+    prepared: FxHashMap<usize, Prepared<'f>>,
+    known: OrderedMap<(usize, StateKey), Rc<[Way]>>,
+    /// How often a fight has each deed, on average.
+    pub deeds: OrderedMap<Deed, f64>,
+    room: usize,
+}
+
+impl<'f> Walks<'f> {
+    /// The number of the program's walk with these loads, and its ways.
+    pub fn of(
+        &mut self,
+        program: &'f Program<'f>,
+        load: impl Fn(Load) -> Value,
+        meter: &mut WorkMeter,
+    ) -> ChainResult<(usize, Rc<[Way]>)> {
+        meter.spend(STATE_COST)?;
+        let program = program.for_solver();
+        let address = std::ptr::from_ref(program).addr();
+        let Prepared { live, dealer, loads } = match self.prepared.entry(address) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => {
+                let live = live_before(program, true, &mut Budget::of(WORK))
+                    .map_err(|stop| abandoned(program, stop, 0.into()))?;
+                let (dealer, loads) =
+                    (Dealer::new(program, &live), program.loads().map(|(_, load)| load).collect());
+                new.insert(Prepared { live, dealer, loads })
+            }
+        };
+        let key = (address, loads.iter().map(|&read| load(read).rank()).collect());
+        if let Some((number, _, ways)) = self.known.get_full(&key) {
+            return Ok((number, ways.clone()));
+        }
+        meter.spend(program.nodes.len() * WALKED_STEP_COST)?;
+        let granted = ((meter.allowed() - meter.spent()) / NANOSECONDS_A_UNIT).min(WORK);
+        let mut budget = Budget::of(granted);
+        let mut ways: OrderedMap<(EndingId, StateKey), Way> = OrderedMap::default();
+        let walked =
+            walk_loaded(program, live, dealer, load, &mut budget, |ending, yields, world, budget| {
+                world.for_each_joint(yields, budget, |values, chance| {
+                    let way = ways.entry((ending, values.iter().map(|value| value.rank()).collect()));
+                    way.or_insert_with(|| Way { ending, yields: values.to_vec(), chance: 0.0 }).chance +=
+                        chance.max(LEAST_CHANCE);
+                    Budget::hold(ways.len())
+                })
+            });
+        meter.spend(((granted - budget.left()) * NANOSECONDS_A_UNIT) as usize)?;
+        walked.map_err(|(stop, at)| match stop {
+            Stop::GiveUp(_) if granted < WORK && !self.known.is_empty() => Abandoned::TooMuch,
+            _ => abandoned(program, stop, at),
+        })?;
+        self.room += 16 + ways.len() * (6 + 2 * program.yields.len());
+        hold(self.room)?;
+        let ways: Rc<[Way]> = ways.into_values().collect();
+        Ok((self.known.insert_full(key, ways.clone()).0, ways))
+    }
+
+    pub fn ways(&self, walk: usize) -> &[Way] {
+        &self.known[walk]
+    }
+
+    /// The number of a deed.
+    pub fn number(&mut self, deed: Deed) -> usize {
+        let entry = self.deeds.entry(deed);
+        let number = entry.index();
+        entry.or_default();
+        number
+    }
+}
