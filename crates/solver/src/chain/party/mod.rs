@@ -37,6 +37,8 @@ use wave::Wave;
 
 /// A guess at each fighter's attacks, by which the work that a fight may take is set.
 const USUAL_STRIKES: f64 = 4.0;
+/// The least chances that are followed. The next is tried if what was dropped could move a mean, as it can a tiny one.
+const FLOORS: [f64; 3] = [1e-29, 1e-50, 1e-120];
 /// The work of ranking one way that initiative can fall.
 const ORDER_COST: usize = 60;
 
@@ -56,7 +58,23 @@ pub(super) fn solve(fight: &Fight<'_>, meter: &mut WorkMeter) -> ChainResult<Fig
     }
     hold((0..fight.waves.len()).map(|wave| likely_states(fight, wave)).fold(0.0, f64::max) as u64)?;
     meter.expect_attacks(USUAL_STRIKES * fight.fighters.len() as f64);
-    let mut referee = Referee::new(fight, meter);
+    let mut solution = solve_down_to(FLOORS[0], fight, reads_clock, meter)?;
+    for floor in &FLOORS[1..] {
+        if solution.fights.gap.as_ref().is_some_and(|gap| gap.why == NoAnswer::HeavyFightTail) {
+            solution = solve_down_to(*floor, fight, reads_clock, meter).unwrap_or(solution);
+        }
+    }
+    Ok(solution)
+}
+
+/// Follows the states whose chance is above the `floor`.
+fn solve_down_to(
+    floor: f64,
+    fight: &Fight<'_>,
+    reads_clock: bool,
+    meter: &mut WorkMeter,
+) -> ChainResult<FightSolution> {
+    let mut referee = Referee::new(fight, floor, meter);
     let mut endings = Endings::new(fight);
     let firsts = match fight.first {
         TieBreak::Always(team) => vec![team],
@@ -130,7 +148,12 @@ fn by_order(
             let values =
                 program.map(|program| referee.values(program, &state, Cause::of(fighter))).transpose()?;
             let values = values.unwrap_or(vec![(Value::Float(f64::MIN), 1.0)]);
-            rolls.push(values.into_iter().map(|(value, chance)| (value.rank(), chance.to_bits())).collect());
+            rolls.push(
+                values
+                    .into_iter()
+                    .map(|(value, chance)| (Value::Float(value.float()).rank(), chance.to_bits()))
+                    .collect(),
+            );
         }
         if !known.contains_key(&rolls) {
             known.insert(rolls.clone(), orders(&usual, &rolls, referee.meter)?);

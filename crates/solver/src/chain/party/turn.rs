@@ -37,6 +37,8 @@ pub(super) struct Referee<'f, 'm> {
     pub walks: Walks<'f>,
     pub meter: &'m mut WorkMeter,
     pub time: f64,
+    /// A state with no more chance than this is dropped.
+    pub floor: f64,
     /// The chance of each deed that has been done since this was last emptied, by its number.
     pub done: Vec<(usize, f64)>,
     /// Whether some `down` is a formula, and so may come to hold by any attack.
@@ -47,7 +49,7 @@ pub(super) struct Referee<'f, 'm> {
 type Results = (Vec<(State, f64, usize)>, Rc<[Way]>);
 
 impl<'f, 'm> Referee<'f, 'm> {
-    pub fn new(fight: &'f Fight<'f>, meter: &'m mut WorkMeter) -> Self {
+    pub fn new(fight: &'f Fight<'f>, floor: f64, meter: &'m mut WorkMeter) -> Self {
         let judges_all = fight.kinds.iter().any(|kind| matches!(kind.down, Down::When(_)));
         Self {
             fight,
@@ -55,6 +57,7 @@ impl<'f, 'm> Referee<'f, 'm> {
             walks: Walks::default(),
             meter,
             time: 0.0,
+            floor,
             done: Vec::new(),
             judges_all,
         }

@@ -12,8 +12,8 @@ use super::turn::Referee;
 use crate::chain::effort::{ChainResult, STATE_COST, hold};
 use crate::chain::states::OrderedMap;
 
-/// A volley's outcome with no more chance than this is left out.
-pub(super) const LEAST_OUTCOME: f64 = 1e-40;
+/// A volley's outcome is left out if its chance is no more than this part of the floor.
+const LEAST_OUTCOME: f64 = 1e-9;
 
 /// What a line of shooters makes of its foes.
 pub(super) struct Volley {
@@ -145,7 +145,7 @@ impl Steps {
                     .zip(&part.chances)
                     .for_each(|(sum, more)| *sum += more * chance);
             }
-            let kept = span_above(&volley.chances, LEAST_OUTCOME);
+            let kept = span_above(&volley.chances, LEAST_OUTCOME * referee.floor);
             (volley.first, volley.chances) = (volley.first + kept.start, volley.chances[kept].to_vec());
             volley.shot = Some((row, shorter));
         }

@@ -9,10 +9,8 @@ use super::turn::Referee;
 use super::volleys::span_above;
 use crate::chain::effort::{ChainResult, STATE_COST, hold};
 
-/// The fights that go on are followed until their chance is this small.
-const NEGLIGIBLE_MASS: f64 = 1e-24;
-/// A state with no more chance than this is dropped.
-const FLOOR: f64 = 1e-31;
+/// The fights that go on are followed until their chance is only so many times the floor.
+const NEGLIGIBLE_FLOORS: f64 = 1e7;
 
 /// The chance of each state: a row for each of the attackers' parts, as long as it needs to be.
 #[derive(Default)]
@@ -82,7 +80,7 @@ impl Wave<'_, '_, '_> {
             let left: f64 = going.iter().map(|(_, mass)| mass).sum();
             if fight.is_past_limit(earliest) {
                 return going.into_iter().try_for_each(|(state, mass)| self.end(state, mass, fight.limit));
-            } else if left <= NEGLIGIBLE_MASS {
+            } else if left <= NEGLIGIBLE_FLOORS * self.referee.floor {
                 self.endings.dropped += left;
                 return Ok(());
             }
@@ -109,7 +107,7 @@ impl Wave<'_, '_, '_> {
     fn step(&mut self, due: &[FighterId], going: Vec<(Numbered, f64)>, masses: &mut Masses) -> ChainResult {
         let step = self.steps.number(due, self.referee.time);
         for (from, mass) in going {
-            if mass <= FLOOR {
+            if mass <= self.referee.floor {
                 self.endings.dropped += mass;
             } else if due.len() > 1 && self.steps.volleys.is_some() {
                 self.trade_volleys((step, due), from, mass, masses)?;
@@ -139,7 +137,7 @@ impl Wave<'_, '_, '_> {
         fired.0.into_iter().for_each(|volley| volleys.all[volley].visits += mass);
         let [at_defenders, at_attackers] = fired.0.map(|volley| &volleys.all[volley]);
         let [columns, rows] =
-            [at_defenders, at_attackers].map(|volley| span_above(&volley.chances, FLOOR / mass));
+            [at_defenders, at_attackers].map(|volley| span_above(&volley.chances, self.referee.floor / mass));
         let outside = |chances: &[f64], kept: &std::ops::Range<usize>| {
             chances[..kept.start].iter().chain(&chances[kept.end..]).sum::<f64>()
         };
