@@ -245,6 +245,7 @@ impl Registers {
         }
     }
 
+    #[inline]
     pub fn get(&self, source: TapeOperand, lane: usize) -> Value {
         match source {
             TapeOperand::Constant(value) => value,
@@ -256,6 +257,7 @@ impl Registers {
         }
     }
 
+    #[inline]
     pub fn set(&mut self, target: Register, lane: usize, value: Value) {
         match target.width {
             Width::Bit => self.masks[target.offset as usize].set(lane, value.is_true()),

@@ -120,10 +120,12 @@ impl Mask {
         self.0.as_flattened().iter().fold(0, |all, word| all | word) != 0
     }
 
+    #[inline(always)]
     pub fn has(&self, lane: usize) -> bool {
         self.columns()[lane % COLUMNS] >> (lane / COLUMNS) & 1 == 1
     }
 
+    #[inline(always)]
     pub fn set(&mut self, lane: usize, truth: bool) {
         let bits = &mut self.columns_mut()[lane % COLUMNS];
         *bits = *bits & !(1 << (lane / COLUMNS)) | u16::from(truth) << (lane / COLUMNS);

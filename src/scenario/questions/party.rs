@@ -42,8 +42,11 @@ pub(super) fn read(
             .error("all strike `together`, so `initiative` would order nothing")
             .help("leave one of them out"));
     }
-    let initiative =
+    let mut initiative =
         for_each(reader, fight.get("initiative"), Role::Attacker, Scope { own: &[], may_roll: true })?;
+    for own in initiative.0.iter_mut().filter(|own| own.is_none() && fight.get("initiative").is_some()) {
+        *own = Some(Term::constant(Value::Int(0), &fight.place));
+    }
     let rest = fight.section("rest")?.iter().flat_map(Entry::flattened);
     let rest = rest.map(|(name, entry)| rested(reader, &name, entry, terms)).collect::<Result<Vec<_>>>()?;
     if let Some(section) = fight.get("rest").filter(|_| !parties.has_waves()) {

@@ -174,7 +174,7 @@ fn finished_kind<'r>(
         every: delay(analysis, kind, &turn, before)?,
         strikes,
         turn,
-        initiative: initiative.map(|term| analysis.term(kind, term, before, Purpose::Float)).transpose()?,
+        initiative: initiative.map(|term| analysis.term(kind, term, before, Purpose::Plain)).transpose()?,
     })
 }
 

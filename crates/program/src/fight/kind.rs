@@ -28,7 +28,7 @@ pub struct Kind<'r> {
     /// The most turns that it takes in a wave.
     pub strikes: u64,
     pub turn: Turn<'r>,
-    /// Yields a float, and may roll.
+    /// Yields a number, and may roll.
     pub initiative: Option<Program<'r>>,
 }
 

@@ -18,7 +18,7 @@ use crate::{Operand, Program};
 #[derive(Clone, Copy)]
 pub(crate) enum Purpose {
     Plain,
-    Float,
+
     /// A float, which may not be negative.
     Delay,
     /// A number of moves, within the limit.
@@ -62,7 +62,7 @@ impl<'r> Specialiser<'r, '_> {
     fn made_for(&mut self, purpose: Purpose, mut value: Operand, place: &'r Place) -> Flow {
         match purpose {
             Purpose::Plain => Ok(value),
-            Purpose::Float => self.as_float(value),
+
             Purpose::Delay => {
                 value = self.as_float(value)?;
                 let allowed = Range { low: Value::Float(0.0), ..Range::ANY_FLOAT };

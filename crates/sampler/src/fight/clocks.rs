@@ -204,12 +204,7 @@ impl Player<'_> {
             }
             _ if striking_again.has_any() => {
                 let time = self.on_the_clock(batch, TapeOperand::Register(next));
-                self.add_delay(
-                    &batch.columns,
-                    Subject { fighter, targets: &[], time },
-                    &striking_again,
-                    &mut later,
-                )?
+                self.add_delay(&batch.columns, Subject::of(fighter, time), &striking_again, &mut later)?
             }
             _ => {}
         }
@@ -228,7 +223,7 @@ impl Player<'_> {
         lanes: &Mask,
     ) -> Result<()> {
         let next = self.clock(attacker()).next;
-        let subject = Subject { fighter: attacker(), targets: &[], time: TapeOperand::Register(next) };
+        let subject = Subject::of(attacker(), TapeOperand::Register(next));
         let clamped = self.clamped_copy(columns, next);
         let mut later = [0.0; BATCH];
         let mut add_delay = |lanes: &Mask, later: &mut Lanes<f64>| match self.add_delay(

@@ -3,13 +3,14 @@
 //! Ints wrap, as in any lanes. A column holds every value that a live fight can give it, so whatever is cut off
 //! on the way cancels out.
 
-use bytemuck::cast;
-use fearless_simd::{Level, dispatch};
+use bytemuck::{cast, cast_ref};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, i16x32};
 use hitcurve_data::value::Value;
 use hitcurve_program::fight::wounded;
 use hitcurve_rules::range::Range;
 
-use crate::batch::{BATCH, COLUMNS};
+use crate::batch::{BATCH, COLUMNS, ROWS};
 use crate::kernels::{self, kernel, pack};
 use crate::lanes::{Lane, Lanes, Register, Registers, TapeOperand, Width, with_lane_type};
 use crate::mask::Mask;
@@ -83,7 +84,10 @@ pub(super) fn copy(level: Level, to: &mut Registers, target: Register, source: L
         _ if target.width == Width::Bit => to.masks[target.offset as usize] = source.truths(),
         LaneSource::Lanes(from, source) => update(level, Update::Replace, to, target, from, source),
         LaneSource::Constant(value) => {
-            with_lane_type!(target.width, T => to.write::<T>(target).0.fill(T::from_value(value)));
+            with_lane_type!(target.width, T => {
+                let (target, value) = (to.write::<T>(target).0, T::from_value(value));
+                dispatch!(level, simd => kernel!(simd, target.fill(value)))
+            });
         }
     }
 }
@@ -141,6 +145,10 @@ pub(super) fn update_where(
             let (old, lanes) = (&mut to.masks[target.offset as usize], *lanes.unwrap_or(&Mask::ALL));
             *old = *old & !lanes | source.truths() & lanes;
         }
+        (Some(lanes), LaneSource::Constant(value), Update::Replace) => with_lane_type!(target.width, T => {
+            let (target, value) = (to.write::<T>(target).0, T::from_value(value));
+            dispatch!(level, simd => kernel!(simd, kernels::blend(simd, target, lanes, false, |_| value)))
+        }),
         _ => with_lane_type!(target.width, T => {
             let converted: Lanes<T>;
             let source = match source {
@@ -195,6 +203,32 @@ pub(super) fn less(
     })
 }
 
+/// Offers the `score` in `lanes`, and leaves `lanes` to those where it is the first or beats the `best`, which it becomes.
+pub(super) fn keep_best(
+    level: Level,
+    is_least: bool,
+    (kept, best): (&mut Registers, Register),
+    (scores, score): (&Registers, Register),
+    lanes: &mut Mask,
+    has_best: &mut Mask,
+) {
+    with_lane_type!(best.width, T => {
+        let (best, score) = (kept.write::<T>(best).0, scores.all().lanes::<T>(score));
+        dispatch!(level, simd => kernel!(simd, {
+            if !has_best.has_any() {
+                zip(best, score, |_, new| new);
+                *has_best = *lanes;
+                return;
+            }
+            let (less, more) = if is_least { (score, &*best) } else { (&*best, score) };
+            let beaten = has_best.without(simd, &pack::<<T as Lane>::Bits>(|lane| less[lane] < more[lane]));
+            *has_best = has_best.or(simd, lanes);
+            *lanes = lanes.without(simd, &beaten);
+            kernels::blend(simd, best, lanes, false, |lane| score[lane]);
+        }))
+    })
+}
+
 /// The lanes in which two small ints are equal.
 pub(super) fn equal(level: Level, a: &Lanes<i16>, b: &Lanes<i16>) -> Mask {
     dispatch!(level, simd => kernel!(simd, pack::<u16>(|lane| a[lane] == b[lane])))
@@ -218,11 +252,11 @@ pub(super) fn add_where(level: Level, to: &mut Registers, target: Register, lane
 
 #[inline(always)]
 fn add_by_rows<T: Lane>(target: &mut Lanes<T>, bits: &[u16; COLUMNS], amount: u16) {
-    let mut bits = *bits;
-    for row in target.as_chunks_mut::<COLUMNS>().0 {
-        for (value, bits) in row.iter_mut().zip(&mut bits) {
-            *value = value.add(T::from_int((*bits & 1).wrapping_mul(amount).into()));
-            *bits >>= 1;
+    let (bits, amount) = (*bits, T::from_int(amount.into()));
+    for (row, values) in target.as_chunks_mut::<COLUMNS>().0.iter_mut().enumerate() {
+        let bit = 1 << row;
+        for (value, &bits) in values.iter_mut().zip(&bits) {
+            *value = value.add(if i32::from(bits) & bit == 0 { T::from_int(0) } else { amount });
         }
     }
 }
@@ -231,12 +265,32 @@ fn add_by_rows<T: Lane>(target: &mut Lanes<T>, bits: &[u16; COLUMNS], amount: u1
 pub(super) fn sum_where(level: Level, registers: &Registers, source: Register, lanes: &Mask) -> f64 {
     let (all, bits) = (registers.all(), lanes.columns());
     dispatch!(level, simd => kernel!(simd, match source.width {
-        Width::I16 => sum_by_rows(all.lanes::<i16>(source), bits, i32::from),
+        Width::I16 => sum_of_bytes(simd, all.lanes::<i16>(source), bits),
         Width::I32 => sum_by_rows(all.lanes::<i32>(source), bits, f64::from),
         Width::I64 => sum_by_rows(all.lanes::<i64>(source), bits, |value| value as f64),
         Width::F64 => sum_by_rows(all.lanes::<f64>(source), bits, |value| value),
         Width::Bit => unreachable!("an output is a number"),
     }))
+}
+
+/// Sums the high and the low bytes apart, since a column of either fits the narrow lanes.
+#[inline(always)]
+fn sum_of_bytes<S: Simd>(simd: S, values: &Lanes<i16>, bits: &[u16; COLUMNS]) -> f64 {
+    const HALF: usize = COLUMNS / 2;
+    let mut sum = 0;
+    for (half, bits) in cast_ref::<_, [[i16; HALF]; 2]>(bits).iter().enumerate() {
+        let mut bits = i16x32::load_array_ref(simd, bits);
+        let [mut high, mut low] = [i16x32::splat(simd, 0); 2];
+        for row in cast_ref::<_, [[[i16; HALF]; 2]; ROWS]>(values).iter().rev() {
+            let value = i16x32::load_array_ref(simd, &row[half]) & (bits >> 15);
+            (high, low, bits) = (high + (value >> 8), low + (value & 0xff), bits + bits);
+        }
+        let (high, low) = (high.to_array(), low.to_array());
+        for column in 0..HALF {
+            sum = i32::wrapping_add(sum, i32::from(high[column]) * 256 + i32::from(low[column]));
+        }
+    }
+    sum.into()
 }
 
 #[inline(always)]

@@ -3,11 +3,13 @@
 use hitcurve_base::error::Result;
 use hitcurve_base::index::List;
 use hitcurve_program::Program;
-use hitcurve_program::fight::{Delay, Down, Fight, Kind, KindId, Load, Measure, Move, Score, SlotId};
+use hitcurve_program::fight::{
+    Delay, Down, Fight, FightValue, FighterId, Kind, KindId, Load, Measure, Move, Score, SlotId,
+};
 
 use super::layout::FightLayout;
 use super::routine::Routine;
-use crate::lanes::Register;
+use crate::lanes::{Register, Width};
 
 /// A guess at a fighter's attacks in a fight, to weigh work that is done ahead of them.
 const USUAL_STRIKES: u64 = 8;
@@ -22,6 +24,14 @@ pub(super) struct CompiledFight<'a> {
     /// Whether any attack may fell any fighter, since a `down` reads more than that fighter's own slots.
     pub judges_all: bool,
     pub may_revive: bool,
+    /// Whether only its hit points fell a fighter.
+    pub falls_by_hit_points: bool,
+    /// Whether a program or a measure reads the time.
+    pub reads_time: bool,
+    /// The width that holds any kind's initiative, and a value below all of them.
+    pub initiative_width: Width,
+    /// For each fighter: the last of those that follow it in its line-up and are of its kind, or itself.
+    pub last_alike: List<FighterId, FighterId>,
 }
 
 /// The routines of a [`Kind`]'s programs.
@@ -57,8 +67,23 @@ impl<'a> CompiledFight<'a> {
         });
         let is_shared = |load: Load| load.slot().is_none_or(|slot| fight.slots[slot].owner.is_none());
         let mut downs = kinds.iter().flat_map(|kind| &kind.down);
+        let reads_clock = kinds
+            .iter()
+            .flat_map(CompiledKind::routines)
+            .any(|routine| routine.loads().any(|load| load == Load::Clock));
+        let is_small = kinds
+            .iter()
+            .flat_map(|kind| &kind.initiative)
+            .all(|routine| routine.result().width == Width::I16);
+        let lines = [&fight.attackers].into_iter().chain(&fight.waves);
+        let runs = lines.flat_map(|line| line.chunk_by(|&a, &b| fight.fighters[a] == fight.fighters[b]));
         Ok(Self {
             fight,
+            falls_by_hit_points: kinds.iter().all(|kind| kind.down.is_none()),
+            reads_time: reads_clock
+                || fight.measured().any(|value| matches!(value, FightValue::Duration | FightValue::Elapsed)),
+            initiative_width: if is_small { Width::I16 } else { Width::F64 },
+            last_alike: runs.flat_map(|run| std::iter::repeat_n(run[run.len() - 1], run.len())).collect(),
             judges_all: downs.any(|down| !fight.is_party || down.loads().any(is_shared)),
             may_revive: fight.may_revive(),
             layout: FightLayout::new(fight, &kinds),

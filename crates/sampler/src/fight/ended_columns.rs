@@ -74,7 +74,7 @@ impl<'a> EndedColumns<'a> {
         }
         read.extend(fight.averaged.iter().map(|&output| FightValue::Total(output)));
         let outcomes = &compiled.layout.outcomes;
-        if !fight.averaged.is_empty() || !outcomes.is_empty() {
+        if !fight.is_party && (!fight.averaged.is_empty() || !outcomes.is_empty()) {
             read.push(FightValue::Strikes);
         }
 

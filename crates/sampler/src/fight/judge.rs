@@ -1,5 +1,6 @@
 //! Judges who is down, and ends the fights, or the waves, that this decides.
 
+use fearless_simd::dispatch;
 use hitcurve_base::error::Result;
 use hitcurve_data::value::Value;
 use hitcurve_program::fight::{Attack, Down, FightOutcome, FighterId, PerTeam, SlotId, Team};
@@ -51,7 +52,7 @@ impl Player<'_> {
         subject: Subject<'_>,
     ) -> Result<()> {
         let fight = self.compiled.fight;
-        let Subject { fighter, targets, time } = subject;
+        let Subject { fighter, targets, time, .. } = subject;
         let foes = Some(fight.kind_of(fighter).team.other());
         let changed = |are_targets: bool| {
             attack
@@ -92,19 +93,30 @@ impl Player<'_> {
         time: TapeOperand,
     ) -> Result<()> {
         let compiled = self.compiled;
-        let (kind, lanes) = (compiled.fight.kind_of(fighter), self.standing(batch, fighter) & *lanes);
+        let (kind, layout) = (compiled.fight.kind_of(fighter), &compiled.layout);
         let down = match (&kind.down, &compiled.kinds[compiled.fight.fighters[fighter]].down) {
             (&Down::AtMost(slot, most), _) => {
-                columns::at_most(self.level, &batch.columns, compiled.layout.column(fighter, slot), most)
-                    & lanes
+                columns::at_most(self.level, &batch.columns, layout.column(fighter, slot), most)
             }
-            (_, Some(routine)) if lanes.has_any() => {
-                self.holds(routine, &batch.columns, &lanes, Subject { fighter, targets: &[], time })?
-            }
+            (_, Some(routine)) => match self.standing(batch, fighter) & *lanes {
+                lanes if lanes.has_any() => {
+                    self.holds(routine, &batch.columns, &lanes, Subject::of(fighter, time))?
+                }
+                _ => return Ok(()),
+            },
             _ => return Ok(()),
         };
-        self.fallen[kind.team] = self.fallen[kind.team] | down;
-        self.set_standing(batch, fighter, |standing| standing & !down);
+        let (fallen, standing) = (&mut self.fallen[kind.team], layout.fighters[fighter].standing);
+        dispatch!(self.level, simd => {
+            let mut down = down.and(simd, lanes).and(simd, &batch.live);
+            if let Some(column) = standing {
+                let standing = &mut batch.columns.masks[column.offset as usize];
+                down = down.and(simd, standing);
+                *standing = standing.xor(simd, &down);
+            }
+            *fallen = fallen.or(simd, &down);
+        });
+
         Ok(())
     }
 
@@ -145,15 +157,35 @@ impl Player<'_> {
 
     /// Ends the wave in the lanes where a whole side has gone down.
     pub fn end_decided(&mut self, batch: &mut Batch, moment: BatchMoment) -> Result<()> {
-        let fallen = std::mem::replace(&mut self.fallen, PerTeam([Mask::NONE; 2]));
+        self.stop_decided(batch);
+        self.record_decided(batch, moment)
+    }
+
+    /// Stops play in the lanes where a whole side has gone down. They must be recorded before the time moves on.
+    pub fn stop_decided(&mut self, batch: &mut Batch) {
+        for team in Team::BOTH {
+            if self.fallen[team].has_any() {
+                let fallen = std::mem::replace(&mut self.fallen[team], Mask::NONE);
+                let beaten = if self.compiled.fight.is_party {
+                    fallen ^ self.any_standing(batch, team, &fallen)
+                } else {
+                    fallen
+                };
+                batch.beaten[team] = batch.beaten[team] | beaten;
+            }
+        }
+        batch.live = batch.live & !(batch.beaten[Team::Attacker] | batch.beaten[Team::Defender]);
+    }
+
+    pub fn record_decided(&mut self, batch: &mut Batch, moment: BatchMoment) -> Result<()> {
         let fight = self.compiled.fight;
-        let [lost, won] = Team::BOTH.map(|team| match fallen[team] {
-            lanes if fight.is_party && lanes.has_any() => lanes ^ self.any_standing(batch, team, &lanes),
-            lanes => lanes,
-        });
-        if !(lost | won).has_any() {
+        let ended = batch.beaten[Team::Attacker] | batch.beaten[Team::Defender];
+        if !ended.has_any() {
             return Ok(());
         }
+        let [lost, won] = std::mem::replace(&mut batch.beaten, PerTeam([Mask::NONE; 2])).0;
+        // Each is taken out again as it is recorded.
+        batch.live = batch.live | ended;
         let beaten = BatchMoment { cleared: self.wave + 1, ..moment };
         let is_last = beaten.cleared == fight.waves.len();
         if is_last {
@@ -227,8 +259,8 @@ impl Player<'_> {
                 .help("shorten `every`"));
         }
         self.tracer.iter_mut().for_each(|tracer| tracer.trace.is_at_limit = at_limit.has_any());
+        self.ledger.record(batch, &(lanes ^ at_limit), FightOutcome::Undecided, moment)?;
         let limit = BatchMoment { time: self.on_the_clock(batch, constant_time(fight.limit)), ..moment };
-        self.ledger.record(batch, &at_limit, FightOutcome::Undecided, limit)?;
-        self.ledger.record(batch, &(lanes ^ at_limit), FightOutcome::Undecided, moment)
+        self.ledger.record(batch, &at_limit, FightOutcome::Undecided, limit)
     }
 }

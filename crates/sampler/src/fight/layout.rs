@@ -31,7 +31,7 @@ pub(super) struct FightLayout {
     pub totals: Vec<Total>,
     /// A column for each possible outcome, which counts it over a fight. Empty if attacks are independent.
     pub outcomes: Vec<(OutcomeId, Register)>,
-    /// In a party: how many turns the attackers have taken.
+    /// In a party, if it is measured: how many turns the attackers have taken.
     pub strikes: Option<Register>,
     /// In a party, or with clocks: the time of the last attack.
     pub last: Option<Register>,
@@ -39,6 +39,8 @@ pub(super) struct FightLayout {
     pub resume: Option<Register>,
     /// With several waves: when this one began, and the time of the turn that is being taken.
     pub wave_times: Option<[Register; 2]>,
+    /// `None` unless initiative orders the turns of a schedule.
+    pub queue: Option<Queue>,
     /// The registers that last through a turn. They are the player's, and no batch's.
     pub scratch: ColumnLayout,
     variables: Vec<(Variable, Register)>,
@@ -68,6 +70,18 @@ pub(super) struct Clock {
     pub strikes: Register,
 }
 
+/// How far a fight has come in its order of initiative.
+#[derive(Clone, Copy)]
+pub(super) struct Queue {
+    /// The rank whose turn is next.
+    pub position: Register,
+    /// How many have a rank.
+    pub length: Register,
+    /// How many rounds of the wave have begun, and the time of the last.
+    pub rounds: Register,
+    pub time: Register,
+}
+
 /// The sum of an output over the attackers' attacks.
 pub(super) struct Total {
     pub output: OutputId,
@@ -76,11 +90,10 @@ pub(super) struct Total {
     pub may_overflow: bool,
 }
 
-/// Scratch registers that any fight has: two for the work at hand, and one each for what outlasts a move.
+/// Scratch registers that any fight has: two for the work at hand, and one for the moves that a turn has.
 pub(super) const WORK: [u32; 2] = [0, 1024];
 pub(super) const REPEATS: Register = Register { width: Width::I16, offset: 2048 };
-pub(super) const POSITION: Register = Register { width: Width::I16, offset: 2304 };
-const FIXED_SCRATCH_WORDS: usize = 2560;
+const FIXED_SCRATCH_WORDS: usize = 2304;
 
 impl ColumnLayout {
     /// Adds a column that holds `first` at first.
@@ -218,7 +231,14 @@ impl FightLayout {
 
     fn add_times(&mut self, fight: &Fight<'_>) {
         let strikes = Width::of(fight.range_of(FightValue::Strikes));
-        self.strikes = fight.is_party.then(|| self.batch.add(strikes, Value::Int(0)));
+        let has_strikes = fight.is_party && fight.measured().any(|value| value == FightValue::Strikes);
+        self.strikes = has_strikes.then(|| self.batch.add(strikes, Value::Int(0)));
+        if !fight.has_clocks() && fight.kinds.iter().any(|kind| kind.initiative.is_some()) {
+            let rounds = Width::of(Range::around_zero(fight.kinds.raw[0].strikes as i64 + 1));
+            let [position, length, rounds, time] = [Width::I16, Width::I16, rounds, Width::F64]
+                .map(|width| self.batch.add(width, Value::Int(0)));
+            self.queue = Some(Queue { position, length, rounds, time });
+        }
         let mut add_if =
             |is_wanted: bool, first: f64| is_wanted.then(|| self.batch.add(Width::F64, Value::Float(first)));
         self.last = add_if(fight.is_party || fight.has_clocks(), 0.0);

@@ -69,6 +69,7 @@ impl<'a> Ledger<'a> {
             TapeOperand::Constant(duration),
             TapeOperand::Constant(resume),
         ] = [moment.strikes, moment.time, moment.resume]
+            && !self.compiled.fight.is_party
         {
             if !self.groups.last().is_some_and(|last| last.strikes == strikes && last.duration == duration) {
                 let elapsed = Value::Float(self.compiled.fight.elapsed(resume.float()));

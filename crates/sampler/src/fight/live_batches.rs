@@ -1,6 +1,7 @@
 //! Fights that begin together, in batches that grow fewer by stream compaction as fights end.
 
 use fearless_simd::Level;
+use hitcurve_data::value::Value;
 use hitcurve_program::fight::PerTeam;
 
 use super::columns;
@@ -20,8 +21,12 @@ pub(super) struct Batch {
     pub columns: Registers,
     /// The lanes whose fights go on.
     pub live: Mask,
+    /// The lanes in which each side has been beaten, and which are yet to be recorded. A party's turn leaves them be.
+    pub beaten: PerTeam<Mask>,
     /// So many at the head of each side's line-up are known to be down in every live lane.
     pub fallen_ahead: PerTeam<usize>,
+    /// The time in the wave that the column of the clock was last worked out for, if that was one for all lanes.
+    pub clock_set_for: Option<Value>,
 }
 
 /// The batches in which some fight goes on.
@@ -47,7 +52,7 @@ impl LiveBatches {
                 columns::copy(level, &mut columns, column, LaneSource::Constant(first));
             }
             let live = Mask::first((fights - begun).min(BATCH as u64) as usize);
-            self.batches.push(Batch { columns, live, fallen_ahead: PerTeam::default() });
+            self.batches.push(Batch::of(columns, live));
         }
     }
 
@@ -60,7 +65,7 @@ impl LiveBatches {
                 None => {
                     let mut columns = Registers::default();
                     layout.reserve(&mut columns);
-                    self.batches.push(Batch { columns, live: Mask::NONE, fallen_ahead: PerTeam::default() });
+                    self.batches.push(Batch::of(columns, Mask::NONE));
                 }
             }
         }
@@ -88,6 +93,16 @@ impl LiveBatches {
 }
 
 impl Batch {
+    pub fn of(columns: Registers, live: Mask) -> Self {
+        Self {
+            columns,
+            live,
+            beaten: PerTeam([Mask::NONE; 2]),
+            fallen_ahead: PerTeam::default(),
+            clock_set_for: None,
+        }
+    }
+
     /// Takes as many of the other's fights as there is room for.
     fn take_from(&mut self, level: Level, layout: &ColumnLayout, other: &mut Self) {
         let mut gaps = [0; BATCH];
@@ -97,7 +112,7 @@ impl Batch {
         for &(column, _) in &layout.columns {
             columns::move_lanes(&mut self.columns, &other.columns, column, gaps, fights);
         }
-        self.fallen_ahead = PerTeam::default();
+        (self.fallen_ahead, self.clock_set_for) = Default::default();
         let moved = gaps.len().min(fights.len());
         self.live = !from_lane_on(&!self.live, gaps.get(moved));
         other.live = from_lane_on(&other.live, fights.get(moved));

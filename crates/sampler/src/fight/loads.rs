@@ -10,6 +10,7 @@ use super::columns::{LaneSource, Update};
 use super::compile::CompiledFight;
 use super::player::Player;
 use super::routine::Routine;
+use super::scatter::Scattered;
 use crate::lanes::{Register, Registers, TapeOperand};
 use crate::mask::Mask;
 
@@ -21,6 +22,15 @@ pub(super) struct Subject<'s> {
     pub targets: &'s [(FighterId, Mask)],
     /// The time, as a constant or a column.
     pub time: TapeOperand,
+    /// In place of `targets`, where they are too many.
+    pub scattered: Option<&'s Scattered<'s>>,
+}
+
+impl Subject<'_> {
+    /// A fighter with no target.
+    pub fn of(fighter: FighterId, time: TapeOperand) -> Self {
+        Self { fighter, targets: &[], time, scattered: None }
+    }
 }
 
 /// All that loads are filled from.
@@ -37,7 +47,7 @@ impl Loader<'_> {
     #[inline]
     pub fn fill(&self, load: Load, to: &mut Registers, register: Register) {
         let Self { compiled: CompiledFight { fight, layout, .. }, level, columns, scratch, .. } = *self;
-        let Subject { fighter, targets, time } = self.subject;
+        let Subject { fighter, targets, time, scattered } = self.subject;
         let of_target = |target: FighterId| match load {
             Load::Slot(slot) => LaneSource::Lanes(columns, layout.column(target, slot)),
             Load::Target(stat) => LaneSource::Constant(fight.kind_of(target).as_target[stat]),
@@ -50,7 +60,9 @@ impl Loader<'_> {
             }
             // A duel's formulas may read the foe, and an area's setup has no target to read.
             Load::Slot(_) if !fight.is_party => of_target((1 - usize::from(fighter)).into()),
-            Load::Slot(slot) if targets.is_empty() => LaneSource::Constant(fight.slots[slot].first),
+            Load::Slot(slot) if targets.is_empty() && scattered.is_none() => {
+                LaneSource::Constant(fight.slots[slot].first)
+            }
             Load::Clock => LaneSource::of(columns, time),
             Load::Variable(variable) => LaneSource::Lanes(scratch, layout.variable(variable)),
             Load::Ended(FightValue::Cleared) => LaneSource::Constant(Value::Int(self.wave as i64)),
@@ -60,7 +72,11 @@ impl Loader<'_> {
                 LaneSource::Lanes(scratch, kept.expect("what a delay reads is kept").1)
             }
             Load::Slot(_) | Load::Target(_) | Load::Ceiling | Load::IsSelf => {
-                let Some(&(first, _)) = targets.first() else { return };
+                let Some(&(first, _)) = targets.first() else {
+                    return scattered
+                        .iter()
+                        .for_each(|targets| targets.gather(self.compiled, load, columns, to, register));
+                };
                 let is_alike = |target: FighterId| matches!((of_target(first), of_target(target)), (LaneSource::Constant(a), LaneSource::Constant(b)) if a == b);
                 columns::copy(level, to, register, of_target(first));
                 for (target, lanes) in targets[1..].iter().filter(|(target, _)| !is_alike(*target)) {

@@ -2,7 +2,7 @@
 
 use fearless_simd::Level;
 use hitcurve_data::value::Value;
-use hitcurve_program::fight::{FightValue, FighterId, Records, SlotId, Summand, snap_sum};
+use hitcurve_program::fight::{Down, FightValue, FighterId, Kind, Records, SlotId, Summand, snap_sum};
 
 use super::columns;
 use super::columns::{LaneSource, Update};
@@ -41,7 +41,9 @@ impl PartySums {
             let slots = summands
                 .filter_map(|summand| if let Summand::Slot(slot) = summand { Some(slot) } else { None });
             read.extend(slots.chain(fight.kinds[kind].hp).map(|slot| layout.column(fighter, slot)));
-            read.extend(layout.fighters[fighter].standing);
+            read.extend(
+                layout.fighters[fighter].standing.filter(|_| threshold(&fight.kinds[kind]).is_none()),
+            );
         }
         read
     }
@@ -67,7 +69,11 @@ impl PartySums {
         let column = |fighter: FighterId, slot: SlotId| layout.column(fighter, slot);
         for (fighter, &kind) in fight.fighters.iter_enumerated() {
             let Some(standing) = layout.fighters[fighter].standing else { return };
-            let standing = ended.masks[standing.offset as usize] & *lanes;
+            let standing = *lanes
+                & match threshold(&fight.kinds[kind]) {
+                    Some((hp, most)) => !columns::at_most(level, ended, column(fighter, hp), most),
+                    None => ended.masks[standing.offset as usize],
+                };
             let hp = fight.kinds[kind].hp.map(|hp| column(fighter, hp));
             let has_hp =
                 hp.map_or(Mask::NONE, |hp| standing & !columns::at_most(level, ended, hp, Value::Int(0)));
@@ -89,5 +95,13 @@ impl PartySums {
         for &(_, register) in self.values.iter().filter(|(_, register)| register.width == Width::F64) {
             self.registers.write::<f64>(register).0.iter_mut().for_each(|sum| *sum = snap_sum(*sum));
         }
+    }
+}
+
+/// The hit points at which the kind is down, if they tell who stands. Bits are slow to copy one by one.
+fn threshold(kind: &Kind<'_>) -> Option<(SlotId, Value)> {
+    match kind.down {
+        Down::AtMost(hp, most) if kind.firsts[hp].order(most).is_gt() => Some((hp, most)),
+        _ => None,
     }
 }

@@ -2,11 +2,13 @@
 
 use fearless_simd::{Level, dispatch};
 use hitcurve_base::error::Result;
+use hitcurve_base::index::{List, filled};
 use hitcurve_data::value::mix;
 use hitcurve_program::fight::{FighterId, Load, PerTeam, Records, Team, TieBreak};
 
 use super::columns;
 use super::compile::CompiledFight;
+use super::initiative::Rounds;
 use super::ledger::Ledger;
 use super::live_batches::{Batch, LiveBatches};
 use super::routine::Runner;
@@ -46,6 +48,8 @@ pub(super) struct Player<'a> {
     /// Whether a duel's two attacks are being made together, so that nothing is judged after the first.
     pub is_deferred: bool,
     pub copies: VolleyCopies,
+    /// Under the last of each run of like fighters: the first from which on nobody's hit points have changed in any fight.
+    first_unhurt: List<FighterId, usize>,
     /// The memory of the last move's targets.
     pub targets: Chosen,
     /// Whether the attacker's delay had a value in every lane of its last turn, and so need not be run again.
@@ -99,6 +103,7 @@ impl<'a> Player<'a> {
             fallen: PerTeam([Mask::NONE; 2]),
             is_deferred: false,
             copies: VolleyCopies::default(),
+            first_unhurt: filled(0, fight.fighters.len()),
             targets: Vec::new(),
             has_resume_times: false,
             endings: vec![0; fight.endings.len()],
@@ -150,6 +155,7 @@ impl<'a> Player<'a> {
             let size = fights.min(LiveBatches::most_fights(layout));
             fights -= size;
             self.begun += size;
+            self.first_unhurt.raw.fill(0);
             live_batches.begin(self.level, layout, size);
             for wave in 0..fight.waves.len() {
                 self.wave = wave;
@@ -173,6 +179,8 @@ impl<'a> Player<'a> {
         self.compact(live_batches);
         if self.compiled.fight.has_clocks() {
             self.play_by_clocks(live_batches)
+        } else if let Some(rounds) = Rounds::of(self.compiled.fight) {
+            self.play_in_rounds(live_batches, rounds)
         } else {
             self.play_by_schedule(live_batches)
         }
@@ -195,17 +203,41 @@ impl<'a> Player<'a> {
         }
     }
 
-    /// The `lanes` in which any of the `team` stands.
+    /// The lanes in which the fighter of a party stands, live or not.
+    #[inline(always)]
+    pub fn standing_in<'b>(&self, batch: &'b Batch, fighter: FighterId) -> &'b Mask {
+        self.compiled.layout.fighters[fighter]
+            .standing
+            .map_or(&Mask::ALL, |column| &batch.columns.masks[column.offset as usize])
+    }
+
+    /// The live `lanes` in which any of the `team` stands.
     pub fn any_standing(&self, batch: &Batch, team: Team, lanes: &Mask) -> Mask {
-        let mut any = Mask::NONE;
-        // The last are mostly the last to fall.
-        for &fighter in self.compiled.fight.side(team, self.wave).iter().rev() {
-            any = any | self.standing(batch, fighter) & *lanes;
-            if any == *lanes {
-                break;
+        dispatch!(self.level, simd => {
+            let asked = lanes.and(simd, &batch.live);
+            let mut unseen = asked;
+            // The last are mostly the last to fall.
+            for &fighter in self.compiled.fight.side(team, self.wave).iter().rev() {
+                unseen = unseen.without(simd, self.standing_in(batch, fighter));
+                if unseen.is_empty(simd) {
+                    break;
+                }
             }
-        }
-        any
+            asked.xor(simd, &unseen)
+        })
+    }
+
+    /// Notes that the fighter's hit points may have changed.
+    #[inline]
+    pub fn note_hurt(&mut self, fighter: FighterId) {
+        let first = &mut self.first_unhurt[self.compiled.last_alike[fighter]];
+        *first = (*first).max(usize::from(fighter) + 1);
+    }
+
+    /// Whether the fighter, and all like it who follow it, still have their first hit points in every fight.
+    #[inline]
+    pub fn are_unhurt_from(&self, fighter: FighterId) -> bool {
+        usize::from(fighter) >= self.first_unhurt[self.compiled.last_alike[fighter]]
     }
 
     /// Notes that so many steps have been run on a batch, and calls `progress` once enough have.

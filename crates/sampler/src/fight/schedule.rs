@@ -6,10 +6,9 @@ use hitcurve_base::index::{List, filled};
 use hitcurve_data::value::Value;
 use hitcurve_program::fight::{Delay, Fight, FighterId, KindId, TieBreak, time_after};
 
-use super::columns;
-use super::columns::{LaneSource, all_or_none};
+use super::columns::all_or_none;
 use super::judge::{BatchMoment, constant_time};
-use super::layout::{POSITION, first_time};
+use super::layout::first_time;
 use super::live_batches::{Batch, LiveBatches};
 use super::player::Player;
 use super::volley::Shot;
@@ -55,6 +54,15 @@ impl<'a> Timetable<'a> {
         }
     }
 
+    /// Whether those who are `due` have one time, and each then has to wait for its next turn.
+    fn all_move_on(&self, due: &[FighterId]) -> bool {
+        let time = self.next[due[0]];
+        due.iter().all(|&fighter| {
+            let waits = matches!(self.fight.kind_of(fighter).every, Delay::Fixed(delay) if !self.fight.ties(time, time_after(time, delay)));
+            waits && self.next[fighter] == time
+        })
+    }
+
     /// Counts the fighter's turn, and returns its time.
     fn advance(&mut self, fighter: FighterId) -> f64 {
         let Delay::Fixed(delay) = self.fight.kind_of(fighter).every else {
@@ -77,16 +85,29 @@ impl Player<'_> {
         while !live_batches.batches.is_empty() {
             timetable.find_due(&self.order, &mut due);
             let Some(&first) = due.first() else { break };
-            if fight.first == TieBreak::Together || layout.fighters[first].rank.is_some() {
+            let is_ranked = layout.fighters[first].rank.is_some();
+            if fight.first == TieBreak::Together || is_ranked || fight.is_party && timetable.all_move_on(&due)
+            {
                 let turns: Vec<Shot> = due
                     .iter()
                     .map(|&fighter| (fighter, Mask::ALL, constant_time(timetable.advance(fighter))))
                     .collect();
+                let mut times: List<FighterId, Option<TapeOperand>> =
+                    filled(None, if is_ranked { fight.fighters.len() } else { 0 });
+                turns
+                    .iter()
+                    .filter(|_| is_ranked)
+                    .for_each(|&(fighter, _, time)| times[fighter] = Some(time));
                 timetable.last = turns.iter().map(|&(.., time)| time_of(time)).fold(0.0, f64::max);
                 for batch in &mut live_batches.batches {
                     match fight.first {
                         TieBreak::Together => self.play_together(batch, &turns, &timetable)?,
-                        _ => self.play_by_rank(batch, &turns, &timetable)?,
+                        _ if !is_ranked => self.play_in_line(batch, &due, &timetable)?,
+                        _ => self.play_by_rank(batch, |player, batch, fighter, lanes| {
+                            times[fighter].map_or(Ok(()), |time| {
+                                player.play_turn(batch, (fighter, lanes, time), &timetable)
+                            })
+                        })?,
                     }
                 }
                 self.compact(live_batches);
@@ -131,15 +152,29 @@ impl Player<'_> {
         if !lanes.has_any() {
             return Ok(());
         }
-        self.take_turn(batch, fighter, lanes, time)?;
-        // The turn has left the time on the clock.
-        let now = self
-            .compiled
-            .layout
-            .wave_times
-            .filter(|_| self.wave > 0)
-            .map_or(time, |[_, now]| TapeOperand::Register(now));
+        let now = self.on_the_clock(batch, time);
+        self.take_turn_at(batch, fighter, lanes, now)?;
         self.end_turn(batch, &lanes, now, timetable)
+    }
+
+    /// Plays the turns of all who are `due` at the timetable's last time, and then records the fights that they decide.
+    fn play_in_line(
+        &mut self,
+        batch: &mut Batch,
+        due: &[FighterId],
+        timetable: &Timetable<'_>,
+    ) -> Result<()> {
+        let now = self.on_the_clock(batch, constant_time(timetable.last));
+        let mut played = Mask::NONE;
+        for &fighter in due {
+            let lanes = self.standing(batch, fighter);
+            if lanes.has_any() {
+                played = played | lanes;
+                self.take_turn_at(batch, fighter, lanes, now)?;
+                self.stop_decided(batch);
+            }
+        }
+        self.end_turn(batch, &played, now, timetable)
     }
 
     fn end_turn(
@@ -166,33 +201,6 @@ impl Player<'_> {
         }
         self.volley(batch, &shots, time)?;
         self.end_turn(batch, &lanes, time, timetable)
-    }
-
-    /// Plays the `turns` in each fight's own order. Fighters are offered their turn in rotation, and each takes it in
-    /// the lanes that have come to its rank.
-    fn play_by_rank(&mut self, batch: &mut Batch, turns: &[Shot], timetable: &Timetable<'_>) -> Result<()> {
-        let layout = &self.compiled.layout;
-        columns::copy(self.level, &mut self.scratch, POSITION, LaneSource::Constant(Value::Int(0)));
-        let mut has_moved = true;
-        while std::mem::take(&mut has_moved) {
-            for position in 0..self.order.len() {
-                let fighter = self.order[position];
-                let rank = batch
-                    .columns
-                    .all()
-                    .lanes(layout.fighters[fighter].rank.expect("all have a rank or none"));
-                let lanes = columns::equal(self.level, rank, self.scratch.all().lanes(POSITION)) & batch.live;
-                if !lanes.has_any() {
-                    continue;
-                }
-                has_moved = true;
-                columns::add_where(self.level, &mut self.scratch, POSITION, &lanes, 1);
-                if let Some(&(.., time)) = turns.iter().find(|turn| turn.0 == fighter) {
-                    self.play_turn(batch, (fighter, lanes, time), timetable)?;
-                }
-            }
-        }
-        Ok(())
     }
 }
 

@@ -1,9 +1,9 @@
 //! Picks a move's targets. Candidates are looked at one after another, each in all lanes at once.
 
-use fearless_simd::dispatch;
+use fearless_simd::{Level, dispatch};
 use hitcurve_base::error::Result;
 use hitcurve_data::value::Value;
-use hitcurve_program::fight::{FighterId, Team};
+use hitcurve_program::fight::{FighterId, Score, Team};
 use hitcurve_rules::Reach;
 use hitcurve_rules::tactics::TargetRule;
 
@@ -26,16 +26,13 @@ impl Player<'_> {
         &mut self,
         batch: &mut Batch,
         one: &CompiledMove<'_>,
-        mut lanes: Mask,
+        lanes: Mask,
         subject: Subject<'_>,
         chosen: &mut Chosen,
     ) -> Result<Mask> {
         let (reach, rule) = (one.source.reach, one.source.rule);
         let team = self.compiled.fight.kind_of(subject.fighter).team;
-        self.count_fighters(batch, one, &lanes, subject, chosen)?;
-        if let Some(test) = one.test.as_ref().filter(|_| !one.source.reads_target || reach == Reach::Nobody) {
-            lanes = self.holds(test, &batch.columns, &lanes, subject)?;
-        }
+        let lanes = self.lanes_to_try(batch, one, lanes, subject, chosen)?;
         chosen.clear();
         if reach == Reach::Nobody || !lanes.has_any() {
             return Ok(lanes);
@@ -44,6 +41,9 @@ impl Player<'_> {
             side: if reach.is_on_allies() { team } else { team.other() },
             is_for_fallen: reach == Reach::Fallen,
             is_for_first: rule == TargetRule::First && !reach.is_area(),
+            is_by_hit_points: matches!(one.source.score, Some(Score::HitPoints))
+                && !reach.is_area()
+                && !one.source.reads_target,
             test: one.test.as_ref().filter(|_| one.source.reads_target),
         };
         self.find_candidates(batch, &search, lanes, subject, chosen)?;
@@ -55,8 +55,35 @@ impl Player<'_> {
             TargetRule::Random => self.pick_evenly(&lanes, chosen),
             TargetRule::Least | TargetRule::Most => self.pick_by_score(batch, one, subject, chosen)?,
         }
-        chosen.retain(|(_, lanes)| lanes.has_any());
-        Ok(chosen.iter().fold(Mask::NONE, |all, &(_, lanes)| all | lanes))
+        Ok(dispatch!(self.level, simd => {
+            let (mut made, mut kept) = (Mask::NONE, 0);
+            for at in 0..chosen.len() {
+                if !chosen[at].1.is_empty(simd) {
+                    made = made.or(simd, &chosen[at].1);
+                    chosen.swap(kept, at);
+                    kept += 1;
+                }
+            }
+            chosen.truncate(kept);
+            made
+        }))
+    }
+
+    /// Makes the move's counts, and returns the `lanes` that pass a test which is one for all candidates. `found` is only
+    /// memory.
+    pub fn lanes_to_try(
+        &mut self,
+        batch: &mut Batch,
+        one: &CompiledMove<'_>,
+        lanes: Mask,
+        subject: Subject<'_>,
+        found: &mut Chosen,
+    ) -> Result<Mask> {
+        self.count_fighters(batch, one, &lanes, subject, found)?;
+        match one.test.as_ref().filter(|_| !one.source.reads_target || one.source.reach == Reach::Nobody) {
+            Some(test) => self.holds(test, &batch.columns, &lanes, subject),
+            None => Ok(lanes),
+        }
     }
 
     /// Fills `found` with each candidate, and the `lanes` in which it is one.
@@ -78,10 +105,22 @@ impl Player<'_> {
             batch.fallen_ahead[search.side] += 1;
         }
         found.clear();
-        for &candidate in &side[batch.fallen_ahead[search.side]..] {
-            let standing = self.standing(batch, candidate);
-            let mut its = lanes & if search.is_for_fallen { !standing } else { standing };
-            if let Some(test) = search.test.filter(|_| its.has_any()) {
+        // Of like fighters who are unhurt, the first wins every tie.
+        let skips_unhurt = search.is_by_hit_points && self.compiled.falls_by_hit_points;
+        let mut at = batch.fallen_ahead[search.side];
+        while let Some(&candidate) = side.get(at) {
+            let last = if skips_unhurt && self.are_unhurt_from(candidate) {
+                self.compiled.last_alike[candidate]
+            } else {
+                candidate
+            };
+            at += 1 + usize::from(last) - usize::from(candidate);
+            let standing = self.standing_in(batch, candidate);
+            let mut its = if search.is_for_fallen { lanes & !*standing } else { lanes & *standing };
+            if !its.has_any() {
+                continue;
+            }
+            if let Some(test) = search.test {
                 its = self.holds(
                     test,
                     &batch.columns,
@@ -89,7 +128,7 @@ impl Player<'_> {
                     Subject { targets: &[(candidate, its)], ..subject },
                 )?;
             }
-            if its.has_any() {
+            if search.test.is_none() || its.has_any() {
                 found.push((candidate, its));
             }
             if search.is_for_first {
@@ -114,7 +153,13 @@ impl Player<'_> {
         let team = self.compiled.fight.kind_of(subject.fighter).team;
         for (count, test) in one.source.counts.iter().zip(&one.counts) {
             let side = if count.is_of_foes { team.other() } else { team };
-            let search = Search { side, is_for_fallen: false, is_for_first: false, test: test.as_ref() };
+            let search = Search {
+                side,
+                is_for_fallen: false,
+                is_for_first: false,
+                is_by_hit_points: false,
+                test: test.as_ref(),
+            };
             self.find_candidates(batch, &search, *lanes, subject, found)?;
             self.count_in(self.compiled.layout.variable(count.variable), found);
         }
@@ -148,27 +193,16 @@ impl Player<'_> {
                 None => (&batch.columns, self.hit_points(*candidate)),
             };
             let best = Register { width: score.1.width, offset: WORK[0] };
-            let (is_first, rivalled) = (!has_best.has_any(), has_best & *lanes);
-            has_best = has_best | *lanes;
-            if rivalled.has_any() {
-                let [less, more] = if one.source.rule == TargetRule::Least {
-                    [score, (&self.scratch, best)]
-                } else {
-                    [(&self.scratch, best), score]
-                };
-                *lanes = *lanes ^ rivalled & !columns::less(self.level, less, more);
-            }
-            let lanes = Some(&*lanes).filter(|_| !is_first);
-            columns::update_where(
+            columns::keep_best(
                 self.level,
-                Update::Replace,
-                &mut self.scratch,
-                best,
-                LaneSource::Lanes(score.0, score.1),
+                one.source.rule == TargetRule::Least,
+                (&mut self.scratch, best),
+                score,
                 lanes,
+                &mut has_best,
             );
         }
-        keep_last(candidates);
+        keep_last(self.level, candidates);
         Ok(())
     }
 
@@ -229,7 +263,7 @@ impl Player<'_> {
                     pack::<u64>(|lane| draws[lane] <= weights[lane] / totals[lane])
                 }));
         }
-        keep_last(candidates);
+        keep_last(self.level, candidates);
         Ok(())
     }
 }
@@ -240,13 +274,17 @@ struct Search<'s> {
     is_for_fallen: bool,
     /// Whether each lane needs only its first.
     is_for_first: bool,
+    /// Whether one is picked by its hit points alone.
+    is_by_hit_points: bool,
     test: Option<&'s Routine<'s>>,
 }
 
 /// Leaves each lane to the last of the `candidates` that has it.
-fn keep_last(candidates: &mut Chosen) {
-    let mut taken = Mask::NONE;
-    for (_, lanes) in candidates.iter_mut().rev() {
-        (*lanes, taken) = (*lanes & !taken, taken | *lanes);
-    }
+fn keep_last(level: Level, candidates: &mut Chosen) {
+    dispatch!(level, simd => {
+        let mut taken = Mask::NONE;
+        for (_, lanes) in candidates.iter_mut().rev() {
+            (*lanes, taken) = (lanes.without(simd, &taken), taken.or(simd, lanes));
+        }
+    })
 }

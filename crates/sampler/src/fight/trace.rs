@@ -136,7 +136,7 @@ impl Player<'_> {
         &mut self,
         batch: &Batch,
         routine: &Routine<'_>,
-        Subject { fighter, targets, time }: Subject<'_>,
+        Subject { fighter, targets, time, .. }: Subject<'_>,
     ) {
         let Some(tracer) = &mut self.tracer else { return };
         let fight = self.compiled.fight;

@@ -23,13 +23,25 @@ impl Player<'_> {
         &mut self,
         batch: &mut Batch,
         fighter: FighterId,
+        lanes: Mask,
+        time: TapeOperand,
+    ) -> Result<()> {
+        let time = self.on_the_clock(batch, time);
+        self.take_turn_at(batch, fighter, lanes, time)
+    }
+
+    /// As [`take_turn`](Self::take_turn), at a `time` on the fight's clock.
+    pub fn take_turn_at(
+        &mut self,
+        batch: &mut Batch,
+        fighter: FighterId,
         mut lanes: Mask,
         time: TapeOperand,
     ) -> Result<()> {
         let compiled = self.compiled;
         let (kind, routines) =
             (compiled.fight.kind_of(fighter), &compiled.kinds[compiled.fight.fighters[fighter]]);
-        let subject = Subject { fighter, targets: &[], time: self.on_the_clock(batch, time) };
+        let subject = Subject::of(fighter, time);
         self.begin_turn(batch, fighter, &lanes);
         if let Some((opening, routine)) = kind.turn.opening.as_ref().zip(routines.opening.as_ref()) {
             self.attack(batch, (opening, routine), Reach::Nobody, &lanes, subject)?;
@@ -89,6 +101,18 @@ impl Player<'_> {
         for one in moves {
             if !lanes.has_any() {
                 break;
+            }
+            let team = self.compiled.fight.kind_of(subject.fighter).team;
+            if self.scatters(one.source, team) {
+                let tried = self.lanes_to_try(batch, one, lanes, subject, &mut targets)?;
+                let made = self.any_standing(batch, team.other(), &tried);
+                lanes = lanes ^ made;
+                if made.has_any() {
+                    let scattered = self.scatter(batch, team, &made);
+                    let subject = Subject { scattered: Some(&scattered), ..subject };
+                    self.attack(batch, (&one.source.attack, &one.attack), Reach::Foe, &made, subject)?;
+                }
+                continue;
             }
             let made = self.pick_targets(batch, one, lanes, subject, &mut targets)?;
             lanes = lanes ^ made;
@@ -157,6 +181,12 @@ impl Player<'_> {
         self.attacks[team].run(routine, lanes, |load, to, register| loader.fill(load, to, register))?;
         self.note_work(routine.work)?;
         self.make_changes(batch, (attack, routine), reach, lanes, subject);
+        if let Some(targets) = subject.scattered {
+            self.strike_scattered(batch, (attack, routine), subject.fighter, targets)?;
+        }
+        let own_hp = compiled.fight.kind_of(subject.fighter).hp.filter(|hp| attack.changes.contains(hp));
+        let hurt = subject.targets.iter().map(|&(target, _)| target).chain(own_hp.map(|_| subject.fighter));
+        hurt.for_each(|fighter| self.note_hurt(fighter));
         self.keep_for_delay(routine, lanes, subject.fighter);
         self.add_to_records(routine, reach, lanes, subject);
         if team == Team::Attacker {
@@ -197,8 +227,8 @@ impl Player<'_> {
         let yields = &routine.tape.yields;
         let mut update = |how: Update, (fighter, lanes): (FighterId, &Mask), slot, yielded| {
             let (column, value) = (layout.column(fighter, slot), self.attacks[team].source(yielded));
-            // A lane whose fight has ended may hold anything.
-            let lanes = Some(lanes).filter(|&lanes| *lanes != batch.live);
+            // A lane whose duel has ended may hold anything.
+            let lanes = Some(lanes).filter(|&lanes| fight.is_party || *lanes != batch.live);
             columns::update_where(self.level, how, &mut batch.columns, column, value, lanes);
         };
         let changes = || attack.changes.iter().zip(&yields[yields.len() - attack.changes.len()..]);
@@ -269,23 +299,37 @@ impl Player<'_> {
             })
         };
         let damage = fight.dealt.map(usize::from);
-        for action in 0..fight.rules.actions.len() {
-            let lanes = self.attacks[team].lanes_with(routine, Load::Action, action);
+        let mut dealt_to_targets = 0.0;
+        for alike in
+            targets.chunk_by(|a, b| fight.fighters[a.0] == fight.fighters[b.0]).filter(|_| fight.is_party)
+        {
+            let dealt = match alike {
+                [(_, lanes)] => sum(self, damage, lanes),
+                _ => sum(self, damage, &alike.iter().fold(Mask::NONE, |all, (_, lanes)| all | *lanes)),
+            };
+            self.records.of(fight.fighters[alike[0].0]).damage_taken += dealt;
+            dealt_to_targets += dealt;
+        }
+        if fight.is_party {
+            self.records.of(kind).damage_dealt += dealt_to_targets;
+            self.records.of(kind).healing += sum(self, fight.healed(), lanes);
+        }
+        let mut actions = routine.numbers(Load::Action);
+        let only = actions.next().filter(|&first| actions.all(|other| other == first));
+        for action in (0..fight.rules.actions.len()).filter(|&action| only.is_none_or(|only| only == action))
+        {
+            let lanes = if only.is_some() {
+                *lanes
+            } else {
+                self.attacks[team].lanes_with(routine, Load::Action, action)
+            };
             if lanes.has_any() {
                 let uses = if reach.is_area() { 0 } else { columns::count(self.level, &lanes) };
-                let dealt = sum(self, damage, &lanes);
+                let is_summed = only.is_some() && fight.is_party && !targets.is_empty();
+                let dealt = if is_summed { dealt_to_targets } else { sum(self, damage, &lanes) };
                 let sums = self.use_of(kind, action);
                 (sums.uses, sums.damage) = (sums.uses + uses as f64, sums.damage + dealt);
             }
-        }
-        if !fight.is_party {
-            return;
-        }
-        self.records.of(kind).healing += sum(self, fight.healed(), lanes);
-        for alike in targets.chunk_by(|a, b| fight.fighters[a.0] == fight.fighters[b.0]) {
-            let dealt = sum(self, damage, &alike.iter().fold(Mask::NONE, |all, &(_, lanes)| all | lanes));
-            self.records.of(kind).damage_dealt += dealt;
-            self.records.of(fight.fighters[alike[0].0]).damage_taken += dealt;
         }
     }
 
@@ -296,7 +340,7 @@ impl Player<'_> {
         for (ending, count) in routine.program.endings.iter().zip(&runner.endings) {
             self.endings[fight.endings.partition_point(|listed| listed < ending)] += count;
         }
-        let some_lanes = Some(lanes).filter(|&lanes| *lanes != batch.live);
+        let some_lanes = Some(lanes).filter(|&lanes| fight.is_party || *lanes != batch.live);
         for &Total { output, column, may_overflow } in &layout.totals {
             let yielded = runner.source(routine.tape.yields[usize::from(output)]);
             columns::update_where(self.level, Update::Add, &mut batch.columns, column, yielded, some_lanes);

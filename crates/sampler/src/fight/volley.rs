@@ -39,7 +39,7 @@ impl Player<'_> {
         }
         let contested = self.contested();
         let VolleyCopies { mut before, defenders } = std::mem::take(&mut self.copies);
-        let mut other = Batch { columns: defenders, live: batch.live, fallen_ahead: batch.fallen_ahead };
+        let mut other = Batch { fallen_ahead: batch.fallen_ahead, ..Batch::of(defenders, batch.live) };
         [&mut before, &mut other.columns].into_iter().for_each(|copy| layout.batch.reserve(copy));
         let standing = || self.order.iter().filter_map(|&fighter| layout.fighters[fighter].standing);
         let clocks =

@@ -1,4 +1,4 @@
-//! What happens as a wave begins: the rest after the last one, the judging of who starts down, and initiative.
+//! What happens as a wave begins: the rest after the last one, and the judging of who starts down.
 
 use fearless_simd::dispatch;
 use hitcurve_base::error::Result;
@@ -14,11 +14,12 @@ use super::loads::Subject;
 use super::player::Player;
 use crate::batch::BATCH;
 use crate::kernels::kernel;
-use crate::lanes::{Register, Registers, TapeOperand, Width};
+use crate::lanes::{Registers, TapeOperand};
 
 impl Player<'_> {
     pub fn begin_wave(&mut self, batch: &mut Batch) -> Result<()> {
         let (fight, layout) = (self.compiled.fight, &self.compiled.layout);
+        batch.clock_set_for = None;
         let time = self.on_the_clock(batch, constant_time(0.0));
         let live = batch.live;
         batch.fallen_ahead = PerTeam::default();
@@ -38,9 +39,15 @@ impl Player<'_> {
 
     /// A time in the wave, as the fight's clock has it.
     pub fn on_the_clock(&self, batch: &mut Batch, time: TapeOperand) -> TapeOperand {
-        let Some([began, now]) = self.compiled.layout.wave_times.filter(|_| self.wave > 0) else {
+        let Some([began, now]) =
+            self.compiled.layout.wave_times.filter(|_| self.wave > 0 && self.compiled.reads_time)
+        else {
             return time;
         };
+        let constant = if let TapeOperand::Constant(time) = time { Some(time) } else { None };
+        if std::mem::replace(&mut batch.clock_set_for, constant).is_some_and(|last| Some(last) == constant) {
+            return TapeOperand::Register(now);
+        }
         let (times, others) = batch.columns.write::<f64>(now);
         let began = others.lanes::<f64>(began);
         let since = match time {
@@ -61,6 +68,7 @@ impl Player<'_> {
         let (mut layout, mut values, mut changes) = (ColumnLayout::default(), Vec::new(), Vec::new());
         for &fighter in &compiled.fight.attackers {
             let (kind, lanes) = (compiled.fight.fighters[fighter], self.standing(batch, fighter));
+            self.note_hurt(fighter);
             for ((slot, _), routine) in
                 compiled.fight.kinds[kind].turn.rest.iter().zip(&compiled.kinds[kind].rest)
             {
@@ -80,8 +88,7 @@ impl Player<'_> {
         let mut rested = Registers::default();
         layout.reserve(&mut rested);
         for &(routine, fighter, lanes, kept) in &values {
-            let result =
-                self.evaluate(routine, &batch.columns, &lanes, Subject { fighter, targets: &[], time })?;
+            let result = self.evaluate(routine, &batch.columns, &lanes, Subject::of(fighter, time))?;
             columns::copy(self.level, &mut rested, kept, self.formulas.source(result));
         }
         for ((.., lanes, kept), column) in values.iter().zip(changes) {
@@ -95,43 +102,6 @@ impl Player<'_> {
             );
         }
         self.trace_wave(batch);
-        Ok(())
-    }
-
-    /// Rolls each fighter's initiative, and gives it its rank: how many go before it.
-    fn roll_initiative(&mut self, batch: &mut Batch, time: TapeOperand) -> Result<()> {
-        let compiled = self.compiled;
-        let (mut layout, mut rolled) = (ColumnLayout::default(), Registers::default());
-        let ranked =
-            self.order.iter().filter_map(|&fighter| Some((fighter, compiled.layout.fighters[fighter].rank?)));
-        let ranked: Vec<(FighterId, Register, Register)> =
-            ranked.map(|(fighter, rank)| (fighter, rank, layout.add(Width::F64, Value::Int(0)))).collect();
-        layout.reserve(&mut rolled);
-        for (position, &(fighter, rank, own)) in ranked.iter().enumerate().filter(|_| batch.live.has_any()) {
-            let routine = compiled.kinds[compiled.fight.fighters[fighter]]
-                .initiative
-                .as_ref()
-                .expect("who has a rank rolls");
-            // One who is down may be raised, but its slots may be past what a program expects.
-            let lanes = self.standing(batch, fighter);
-            let result =
-                self.evaluate(routine, &batch.columns, &lanes, Subject { fighter, targets: &[], time })?;
-            columns::copy(self.level, &mut rolled, own, LaneSource::Constant(Value::Float(f64::MIN)));
-            columns::update_where(
-                self.level,
-                Update::Replace,
-                &mut rolled,
-                own,
-                self.formulas.source(result),
-                Some(&lanes),
-            );
-            columns::copy(self.level, &mut batch.columns, rank, LaneSource::Constant(Value::Int(0)));
-            for &(_, earlier_rank, earlier) in &ranked[..position] {
-                let is_ahead = columns::less(self.level, (&rolled, earlier), (&rolled, own));
-                columns::add_where(self.level, &mut batch.columns, earlier_rank, &is_ahead, 1);
-                columns::add_where(self.level, &mut batch.columns, rank, &!is_ahead, 1);
-            }
-        }
         Ok(())
     }
 

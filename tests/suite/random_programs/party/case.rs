@@ -210,8 +210,15 @@ impl Case {
                 .map(|_| (*own.choose(rng).unwrap(), *counts.choose(rng).unwrap()))
                 .collect()
         };
+        // A crowd of foes who are picked at random is struck in a way of its own.
+        let crowd = if !is_certain && seed.is_multiple_of(8) { 25 } else { 0 };
         let waves = *[1, 1, 2, 3].choose(rng).unwrap();
-        let lines = (0..=waves).map(|line_number| line(rng, line_number.min(1))).collect();
+        let mut lines: Vec<_> = (0..=waves).map(|line_number| line(rng, line_number.min(1))).collect();
+        lines[..2].iter_mut().for_each(|line| line[0].1 += crowd);
+        kinds.iter_mut().step_by(2).filter(|_| crowd > 0).for_each(|kind| kind.target = Target::Random);
+        if rng.random_bool(0.5) {
+            kinds.iter_mut().for_each(|kind| (kind.slow, kind.late) = (1, 0));
+        }
         let faces = |rng: &mut Xoshiro128PlusPlus| if is_certain { 1 } else { rng.random_range(1..=2) };
         Self {
             is_certain,
@@ -219,10 +226,11 @@ impl Case {
             has_poison: !actions.is_empty() && rng.random_bool(0.4),
             has_rage: rng.random_bool(0.2),
             first,
-            initiative: (first != First::Together && rng.random_bool(0.4)).then(|| faces(rng)),
+            initiative: (first != First::Together && crowd == 0 && rng.random_bool(0.5)).then(|| faces(rng)),
             limps: !actions.contains(&Action::Raise) && rng.random_bool(0.2),
             strikes: rng.random_bool(0.25).then(|| rng.random_range(1..=4)),
-            limit: rng.random_bool(0.5).then(|| rng.random_range(2..=6)),
+            limit: (crowd > 0 || rng.random_bool(0.5))
+                .then(|| rng.random_range(2..=if crowd > 0 { 3 } else { 6 })),
             rest: (waves > 1 && rng.random_bool(0.7)).then(|| faces(rng)),
             has_roster: [rng.random_bool(0.3), rng.random_bool(0.3)],
             kinds,
