@@ -19,10 +19,10 @@ pub(super) fn sentences(results: &Results<'_>) -> Vec<String> {
     }
     let case = spotlight.case();
     let which =
-        if results.leaders().is_some() { "the best contender's closest fight" } else { "the closest fight" };
+        if results.leaders().is_some() { "The best contender's closest fight" } else { "The closest fight" };
     let in_full = |(position, clause): (usize, String)| match position {
         _ if case.is_empty() => format!("{}.", capitalised(&clause)),
-        0 => format!("In {which}, {case}, {clause}."),
+        0 => format!("{which} is the one {case}. There, {clause}."),
         _ => format!("There, {clause}."),
     };
     clauses.into_iter().enumerate().map(in_full).chain(unused(results)).collect()
@@ -66,29 +66,27 @@ fn falls(spotlight: &Spotlight<'_>, team: Team) -> Option<String> {
     Some(if often == seldom {
         format!("each of the {}s ends down in {often} of fights", team.name())
     } else {
-        let [most, least] = [most, least].map(|kind| spotlight.name(kind));
         format!(
-            "of the {}s, {most} ends down most often, in {often} of fights, and {least} least, in {seldom}",
-            team.name()
+            "the {} who ends down most often is {} ({often}), and least often {} ({seldom})",
+            team.name(),
+            most.name,
+            least.name
         )
     })
 }
 
 fn damage(spotlight: &Spotlight<'_>, team: Team) -> Option<String> {
-    let part = |verb: &str, figure: fn(&KindRecord) -> f64| {
+    let part = |figure: fn(&KindRecord) -> f64| {
         let most = foremost(spotlight, team, figure).filter(|most| figure(most) > 0.0)?;
         let all: f64 = spotlight.of_team(team).map(|kind| figure(kind).max(0.0)).sum();
-        let who = if most.count > 1 {
-            format!("{} (×{})", spotlight.name(most), most.count)
-        } else {
-            spotlight.name(most)
-        };
-        Some(format!("{who} {verb} the most, {:.0}%", 100.0 * figure(most) / all))
+        let copies = if most.count > 1 { format!(" ×{}", most.count) } else { String::new() };
+        Some(format!("{}{copies} ({:.0}%)", most.name, 100.0 * figure(most) / all))
     };
-    let parts =
-        [part("deals", |kind| kind.record.damage_dealt), part("takes", |kind| kind.record.damage_taken)];
-    let parts: Vec<String> = parts.into_iter().flatten().collect();
-    (!parts.is_empty()).then(|| format!("of the {}s' damage, {}", team.name(), parts.join(", and ")))
+    let dealt = part(|kind| kind.record.damage_dealt).map(|who| format!("dealt by {who}"));
+    let taken = part(|kind| kind.record.damage_taken).map(|who| format!("taken by {who}"));
+    let parts: Vec<String> = dealt.into_iter().chain(taken).collect();
+    (!parts.is_empty())
+        .then(|| format!("the most damage among the {}s is {}", team.name(), parts.join(", and ")))
 }
 
 /// The actions that nobody takes at any point.
