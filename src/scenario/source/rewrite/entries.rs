@@ -1,9 +1,15 @@
 //! Finds and changes a TOML document's entries, in any letter case and however its tables are spelled.
 
+use hitcurve_data::sheet::as_name;
 use toml_edit::{Item, Table, TableLike, Value};
 
 fn key_in(table: &dyn TableLike, key: &str) -> Option<String> {
-    table.iter().map(|(own, _)| own).find(|own| own.eq_ignore_ascii_case(key)).map(String::from)
+    // A fighter's section may spell its name as its roster does.
+    let is_fighters = |own: &str, item: &Item| item.is_table_like() && as_name(own) == key;
+    table
+        .iter()
+        .find(|(own, item)| own.eq_ignore_ascii_case(key) || is_fighters(own, item))
+        .map(|(own, _)| own.into())
 }
 
 pub(super) fn get_mut<'t>(table: &'t mut dyn TableLike, key: &str) -> Option<&'t mut Item> {

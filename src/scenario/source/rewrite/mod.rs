@@ -15,6 +15,7 @@ use hitcurve_rules::fight::Team;
 use toml_edit::{Array, DocumentMut, TableLike, Value};
 
 use crate::scenario::grid::axis::{Axis, AxisKind};
+use crate::scenario::grid::stat::{Stat, StatKind};
 use crate::scenario::questions::dependence::live_stats;
 use crate::scenario::settings::hit_points;
 use crate::scenario::{Edition, Overrides, Scenario};
@@ -72,11 +73,17 @@ fn has_same_points(a: &Scenario, b: &Scenario) -> bool {
             .into_iter()
             .map(|id| &grid.stats[id])
     });
-    let names: Vec<&str> = live.filter(|stat| stat.kind.is_settable()).map(|stat| &*stat.name).collect();
+    // Each fighter is compared by its side's stats, as it has them.
+    let is_compared = |stat: &&Stat| stat.kind.is_settable() && !matches!(stat.kind, StatKind::OfFighter(_));
+    let names: Vec<&str> = live.filter(is_compared).map(|stat| &*stat.name).collect();
     let summary = |scenario: &Scenario, point: usize| {
         let stats = &scenario.at(point).grid.stats;
         let values = scenario.values_at(point, None).ok()?;
-        let shown = names.iter().map(|name| stats.find(name).map(|own| stats.show(own, values[own])));
+        let kinds = scenario.at(point).grid.cast(point, None).ok()?.into_iter().flat_map(|cast| cast.kinds);
+        let views: Vec<_> = kinds.map(|kind| kind.values).chain([values]).collect();
+        let shown = views.iter().flat_map(|values| {
+            names.iter().map(|name| stats.find(name).map(|own| stats.show(own, values[own])))
+        });
         Some((scenario.grid().describe(point).to_lowercase(), shown.collect::<Vec<_>>()))
     };
     let points = a.grid().len();
@@ -86,6 +93,17 @@ fn has_same_points(a: &Scenario, b: &Scenario) -> bool {
             .all(|point| summary(a, point) == summary(b, point))
 }
 
+/// An override's `text`, as a file gives it to the `stat`.
+fn written(stat: &Stat, text: &str) -> Value {
+    match Literal::guess(text) {
+        _ if stat.ty == Type::Text => text.into(),
+        Literal::Int(int) => int.into(),
+        Literal::Float(float) => float.into(),
+        Literal::Bool(truth) => truth.into(),
+        Literal::Percent(_) | Literal::Text(_) => Value::from(text),
+    }
+}
+
 impl Rewriter<'_> {
     fn fight(&mut self) -> Option<&mut dyn TableLike> {
         get_mut(self.document.as_table_mut(), "fight")?.as_table_like_mut()
@@ -93,12 +111,24 @@ impl Rewriter<'_> {
 
     fn apply(&mut self, overrides: &Overrides) {
         let grid = &self.original.first_edition().grid;
-        for (name, value) in overrides.settings.iter().filter_map(|text| text.split_once('=')) {
+        let mut settings: Vec<(&str, &str)> =
+            overrides.settings.iter().filter_map(|text| text.split_once('=')).collect();
+        let stats = &self.changed.first_edition().grid.stats;
+        // A side's setting clears its fighters', so theirs come after.
+        settings.sort_by_key(|(name, _)| {
+            stats
+                .find_loosely(name.trim())
+                .is_some_and(|stat| matches!(stats[stat].kind, StatKind::OfFighter(_)))
+        });
+        for (name, value) in settings {
             let (name, value) = (name.trim(), value.trim());
             let is_picked = |axis: &&Axis| {
                 axis.name.eq_ignore_ascii_case(name) && !matches!(axis.kind, AxisKind::Stat(_))
             };
-            match (self.changed.first_edition().grid.written_axes().find(is_picked), grid.stats.find(name)) {
+            match (
+                self.changed.first_edition().grid.written_axes().find(is_picked),
+                grid.stats.find_loosely(name),
+            ) {
                 (Some(axis), _) if axis.kind == AxisKind::Builds => {
                     let is_kept =
                         |build: &dyn TableLike| text_of(build, "name").as_deref() == Some(&*axis.label(0));
@@ -106,7 +136,10 @@ impl Rewriter<'_> {
                 }
                 (Some(axis), _) => self.keep_rows(&axis.name),
                 (None, Some(stat)) => self.set(stat, value),
-                (None, None) => {}
+                // A fighter of a long roster has no stats until it is named.
+                (None, None) => stats.find_loosely(name).into_iter().for_each(|stat| {
+                    put(self.document.as_table_mut(), &stats[stat].name, written(&stats[stat], value))
+                }),
             }
         }
         let top = self.document.as_table_mut();
@@ -167,13 +200,15 @@ impl Rewriter<'_> {
     fn set(&mut self, id: StatId, text: &str) {
         let (original, changed) = (self.original, self.changed);
         let stat = &original.first_edition().grid.stats[id];
-        let value = match Literal::guess(text) {
-            _ if stat.ty == Type::Text => text.into(),
-            Literal::Int(int) => int.into(),
-            Literal::Float(float) => float.into(),
-            Literal::Bool(truth) => truth.into(),
-            Literal::Percent(_) | Literal::Text(_) => Value::from(text),
-        };
+        let value = written(stat, text);
+        for own in
+            original.first_edition().grid.stats.iter().filter(|own| own.kind == StatKind::OfFighter(id))
+        {
+            remove(self.document.as_table_mut(), &own.name);
+            tables_mut(get_mut(self.document.as_table_mut(), "build"))
+                .into_iter()
+                .for_each(|build| remove(build, &own.name));
+        }
         // An override outranks the parts that its stat's default is made of, and in a file they would clash.
         let formula =
             original.first_edition().rules.inputs.get(id).and_then(|input| input.default_formula.as_ref());
