@@ -8,6 +8,7 @@
     reason = "it times plain loops as a user would write them"
 )]
 
+mod armies;
 mod baselines;
 mod corpus;
 mod fights;
@@ -57,6 +58,10 @@ const ROWS: &[Row] = &[
     ("Elin with damage", || against_rust(ELIN_WITH_DAMAGE, baselines::elin_with_damage)),
     ("A fight: the d20 duel at 60 hp, with a histogram of strikes", fights::duel),
     ("A fight: Quest with poison, stun and pity, and every output", fights::quest),
+    ("A party: four against four in d20, each on its weakest foe", fights::party),
+    ("A party: the same with initiative, a healer and an area attack", fights::casters),
+    ("An army: 150 units against 130, exactly", armies::exactly),
+    ("An army: ten times the fighters", armies::ten_times_the_fighters),
     ("Elin's hit test beside NumPy", against_numpy),
     ("One huge point on all cores", huge_point),
     ("30,000 points of 10,000 trials on all cores", || on_all_cores(&grid(1000, 30), 10_000)),

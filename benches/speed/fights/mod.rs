@@ -1,6 +1,7 @@
 //! Whole fights, each beside a hand-written loop that counts the same things.
 
 mod duel;
+mod party;
 mod quest;
 
 use std::path::Path;
@@ -15,6 +16,14 @@ pub fn duel() -> String {
 
 pub fn quest() -> String {
     against_rust("quest.toml", quest::fights)
+}
+
+pub fn party() -> String {
+    against_rust("party.toml", party::fights)
+}
+
+pub fn casters() -> String {
+    against_rust("casters.toml", party::fights_with_casters)
 }
 
 fn against_rust(scenario: &str, baseline: Baseline) -> String {
