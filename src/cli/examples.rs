@@ -24,6 +24,7 @@ macro_rules! example {
 }
 
 const EXAMPLES: &[Example] = &[
+    example!("army", "army.rules"),
     example!("d20-advantage"),
     example!("d20-power-attack"),
     example!("elin-duel"),
@@ -43,6 +44,14 @@ const EXAMPLES: &[Example] = &[
     example!("moddamage-damage", "moddamage/config.yml"),
     example!("moddamage-spawn", "moddamage/config.yml"),
     example!("osrs-accuracy"),
+    example!("party-day", "party/party.rules", "party/heroes.csv", "party/monsters.csv"),
+    example!(
+        "party-encounters",
+        "party/party.rules",
+        "party/heroes.csv",
+        "party/monsters.csv",
+        "party/encounters.csv"
+    ),
     example!("pokemon-knockouts"),
     example!(
         "quest",
@@ -63,6 +72,14 @@ const EXAMPLES: &[Example] = &[
         "quest/weapons.csv"
     ),
     example!(
+        "quest-party",
+        "quest/quest.rules",
+        "quest/classes.csv",
+        "quest/elements.csv",
+        "quest/monsters.csv",
+        "quest/weapons.csv"
+    ),
+    example!(
         "quest-patch",
         "quest/quest.rules",
         "quest/quest-1.1.rules",
@@ -74,6 +91,7 @@ const EXAMPLES: &[Example] = &[
     ),
     example!("remixed-bestiary", "tables/remixed-mobs.csv"),
     example!("remixed-fights", "tables/remixed-mobs.csv"),
+    example!("remixed-floor", "tables/remixed-mobs.csv"),
     example!("remixed-hero-level"),
     example!("remixed-weapons", "tables/remixed-mobs.csv", "tables/remixed-weapons.csv"),
     example!("training-dummy", "training-dummy.rules"),
