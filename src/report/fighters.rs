@@ -39,6 +39,7 @@ pub(super) fn ends_by_wave(results: &Results<'_>, point: usize) -> Vec<Estimate>
         Some(row) if row.exact.is_nan() => {
             wilson((row.share * measured.trials as f64).round() as u64, measured.trials)
         }
+        None if rows[0].exact.is_nan() => wilson(0, measured.trials),
         row => Estimate::exact(row.map_or(0.0, |row| row.exact)),
     };
     let is_whole = fight.waves > 1 && !rows.is_empty() && rows.iter().all(|row| row.value == row.up_to);

@@ -351,3 +351,55 @@ fn rules_keep_a_stat_that_is_named_as_a_key() {
     sandbox.replace("x.toml", "[attacker]", "[attacker.knight]");
     sandbox.run("run x.toml").refuses(&["`count` is a key of each side"]);
 }
+
+#[test]
+fn a_fighters_formula_builds_on_its_section() {
+    let builds = "[[build]]\nname = 'a'\nattacker.rogue.hp = 'attacker.hp + 1'";
+    assert_eq!(hit_points(builds, ""), [[16.0, 11.0, 34.0]]);
+    assert_eq!(hit_points(builds, "--set attacker.hp=7"), [[7.0, 8.0, 34.0]]);
+    assert_eq!(hit_points("", "--set 'attacker.rogue.hp=attacker.hp * 2'"), [[16.0, 20.0, 34.0]]);
+}
+
+#[test]
+fn points_that_are_spent_on_counts_are_the_whole_army() {
+    let scenario = "[fight]\n[attacker]\nfoot = {}\ntank = { hits_on = 3 }\n[defender]\ntarget = 'first'\n\
+                    [[sweep]]\nspend = 2\non = ['attacker.foot.count', 'attacker.tank.count']\n[metrics]\nall = 'start(attacker.count)'";
+    assert_eq!(Sandbox::with_rules(ARMY_RULES, scenario).results("--trials 10").numbers("all"), [2.0; 3]);
+}
+
+#[test]
+fn repeat_can_be_swept_over_a_range_or_over_dice() {
+    let win = |sweep: &str| {
+        let scenario = format!(
+            "method = 'exact'\n[fight]\nlimit = 1\nstrikes.defender = 0\nhp = 1\n[[sweep]]\nstat = 'attacker.repeat'\n{sweep}"
+        );
+        Sandbox::with_rules(ARMY_RULES, &scenario).results("").numbers("win_exact")
+    };
+    assert_exact(&win("from = 0\nto = 2"), &[0.0, 1.0 / 6.0, 11.0 / 36.0]);
+    assert_exact(&win("values = ['2', '1d2']"), &[11.0 / 36.0, 17.0 / 72.0]);
+}
+
+#[test]
+fn initiative_for_one_side_leaves_the_other_at_0() {
+    let scenario =
+        "[fight]\ninitiative.defender = 'd4 - 2'\n[attacker]\nhits_on = 6\n[defender]\nhits_on = 6";
+    assert_exact(&exact(&Sandbox::with_rules(ARMY_RULES, scenario).results(""), ["win"]), &[0.5]);
+}
+
+#[test]
+fn what_would_change_nothing_or_field_everyone_is_told() {
+    party("Ogre", "")
+        .run("check x.toml --set defender.goblin.hp=9")
+        .exits(0)
+        .warns("no line-up has `Goblin`");
+    party("Ogre", "")
+        .run("check x.toml --set attacker.kngiht.hp=9")
+        .refuses(&["did you mean `attacker.knight.hp`?"]);
+    party("Ogre", "")
+        .run("check x.toml --set attacker.repeat=-1")
+        .refuses(&["`attacker.repeat` takes 0 to 100", "--set"]);
+    let sandbox = party("Ogre", "[[sweep]]\ntable = 'fights.csv'\ninto = 'defender'");
+    sandbox.replace("x.toml", "line_up = 'Ogre'\n", "");
+    sandbox.write("fights.csv", "name,line up\nAmbush,3 Goblin\nQuiet,\n");
+    sandbox.run("run x.toml").refuses(&["`Quiet` has no `line up`", "fights.csv:3"]);
+}

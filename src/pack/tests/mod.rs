@@ -75,6 +75,6 @@ fn the_shipped_scenarios_give_the_same_reports_from_one_pack() {
         }
     }
     let pack = round_trip(&files, &paths.iter().map(String::as_str).collect::<Vec<_>>());
-    assert_eq!(pack.scenarios[0], "d20-advantage.toml");
+    assert_eq!(pack.scenarios[0], "army.toml");
     assert_eq!(pack.files["quest/quest.rules"], include_str!("../../../scenarios/quest/quest.rules"));
 }

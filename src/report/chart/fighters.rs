@@ -131,6 +131,9 @@ fn damage(results: &Results<'_>, spotlight: &Spotlight<'_>) -> Option<Chart> {
         ("Heals", of(|kind| kind.record.healing)),
     ];
     series.retain(|(_, values)| values.iter().any(|mean| mean.value != 0.0));
+    // Most fighters heal nobody, and a 0 beside each would be clutter.
+    let healing = series.iter_mut().filter(|(name, _)| *name == "Heals").flat_map(|(_, means)| means);
+    healing.filter(|mean| mean.value == 0.0).for_each(|mean| *mean = Estimate::MISSING);
     let labels = if series.is_empty() { Vec::new() } else { labels(spotlight) };
     let (subtitle, value_title) = ("Who deals and takes the damage", "Hit points in the mean fight");
     Bars { name: "fighters", subtitle, value_title, unit: DisplayUnit::Number, labels, series }

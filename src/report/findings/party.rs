@@ -18,11 +18,14 @@ pub(super) fn sentences(results: &Results<'_>) -> Vec<String> {
         clauses.extend(Team::BOTH.into_iter().filter_map(|team| damage(&spotlight, team)));
     }
     let case = spotlight.case();
-    let which =
-        if results.leaders().is_some() { "The best contender's closest fight" } else { "The closest fight" };
+    let which = match results.leaders() {
+        Some(leaders) if leaders.order.len() == results.points() => "the best contender",
+        Some(_) => "the best contender's closest fight",
+        None => "the closest fight",
+    };
     let in_full = |(position, clause): (usize, String)| match position {
         _ if case.is_empty() => format!("{}.", capitalised(&clause)),
-        0 => format!("{which} is the one {case}. There, {clause}."),
+        0 => format!("{}, {which}, {clause}.", capitalised(&case)),
         _ => format!("There, {clause}."),
     };
     clauses.into_iter().enumerate().map(in_full).chain(unused(results)).collect()

@@ -2,9 +2,9 @@
 
 use std::ops::{Index, IndexMut};
 
-use hitcurve_base::error::{Error, ErrorKind, Result};
+use hitcurve_base::error::{Error, ErrorKind, Result, nearest};
 use hitcurve_base::index::List;
-use hitcurve_base::limits::NAMES;
+use hitcurve_base::limits::{NAMES, REPEATS};
 use hitcurve_base::number::hundredth;
 use hitcurve_base::source::Place;
 use hitcurve_data::sheet::{as_name, loose_name, truth_word};
@@ -210,7 +210,7 @@ impl Stats {
             if Team::of_stat(name).is_some_and(|(_, key)| key.eq_ignore_ascii_case(PLAY)) {
                 return error.note("a `play` chooses among actions, and these rules declare no `action`");
             }
-            if let Some(hint) = Team::of_stat(name).and_then(|(_, key)| self.hint_on_parties(key)) {
+            if let Some(hint) = self.hint_on_fights(&name.to_lowercase()) {
                 return error.help(hint);
             }
             let listing = "`hitcurve rules NAME` lists the inputs";
@@ -220,22 +220,45 @@ impl Stats {
         })
     }
 
-    /// Advice on a side's unknown `key`, if it seems to be meant for a party.
-    fn hint_on_parties(&self, key: &str) -> Option<&'static str> {
-        let is_fight = self.iter().any(|stat| stat.party_key.is_some());
-        let key = key.to_lowercase();
+    /// Advice on an unknown `name`, if it seems to be meant for a fight or a party.
+    fn hint_on_fights(&self, name: &str) -> Option<String> {
+        if name.starts_with("fight.") {
+            return Some("to vary a key of `[fight]`, have it read a var, and set that".into());
+        }
+        let (team, key) = Team::of_stat(name)?;
+        let (fighter, own_key) =
+            key.split_once('.').map_or((None, key), |(fighter, key)| (Some(fighter), key));
         let is_stat =
-            |key: &str| Team::BOTH.iter().any(|team| self.find(&format!("{}.{key}", team.name())).is_some());
-        let is_of_fighter = key.split_once('.').is_some_and(|(_, key)| is_stat(key));
-        match &*key {
-            ROSTER if is_fight => {
-                Some("a side has one roster; to compare two, give a build its own `tables`")
+            Team::BOTH.iter().any(|team| self.find(&format!("{}.{own_key}", team.name())).is_some());
+        let is_fight = self.iter().any(|stat| stat.party_key.is_some());
+        let side = team.name();
+        match (own_key, fighter) {
+            (ROSTER, None) if is_fight => {
+                Some("a side has one roster; to compare two, give a build its own `tables`".into())
+            }
+            ("initiative" | "every" | "start" | "strikes", _) if is_fight && !is_stat => {
+                Some(format!("`{own_key}` is a key of `[fight]`: a formula of each fighter's stats"))
+            }
+            (_, Some(fighter)) if is_fight && is_stat && own_key != "line_up" => {
+                let fighters = self.iter().filter(|stat| {
+                    matches!(stat.kind, StatKind::OfFighter(_)) && stat.party_key == Some(PartyKey::Count)
+                });
+                let names: Vec<&str> =
+                    fighters.filter_map(|stat| stat.name.strip_prefix(side)?.split('.').nth(1)).collect();
+                Some(match nearest(fighter, &names) {
+                    Some(near) => format!("did you mean `{side}.{near}.{own_key}`?"),
+                    None => format!(
+                        "a fighter needs a section, `[{side}.{fighter}]`; with `count = 0` there, a build can add it"
+                    ),
+                })
             }
             _ if is_fight => None,
-            ROSTER | "count" | "line_up" | "target" | "repeat" => {
-                Some("for a side of several fighters, add `[fight]`")
+            (ROSTER | "count" | "line_up" | "target" | "repeat", None) => {
+                Some("for a side of several fighters, add `[fight]`".into())
             }
-            _ => is_of_fighter.then_some("for a side of several fighters, add `[fight]`"),
+            _ => {
+                (fighter.is_some() && is_stat).then(|| "for a side of several fighters, add `[fight]`".into())
+            }
         }
     }
 
@@ -314,6 +337,11 @@ impl Stat {
         {
             let error = count_as_chance(&format!("`{}`", self.name), count, &self.ty);
             return Err(error.note("in a scenario, a number with `%` goes in quotes"));
+        }
+        if self.party_key == Some(PartyKey::Repeat)
+            && literal.number().is_some_and(|count| count < 0.0 || count > REPEATS.most as f64)
+        {
+            return Err(self.mismatch(&format!("0 to {}", REPEATS.most), &text));
         }
         self.admit(match (&self.ty, literal) {
             (Type::Text, _) => lexicon.add_word(&text),

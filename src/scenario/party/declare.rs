@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use hitcurve_base::error::{Error, Result};
-use hitcurve_base::limits::{FIGHTERS, KINDS};
+use hitcurve_base::limits::{FIGHTERS, KINDS, REPEATS};
 use hitcurve_base::source::Place;
 use hitcurve_data::sheet::{as_name, loose_name};
 use hitcurve_data::value::{Literal, Type, Value};
@@ -122,6 +122,7 @@ impl DeclaredParties {
                 parties.mentioned.insert(stat);
             }
         }
+        parties.count_repeats_if_named(document, stats)?;
         parties
             .sides
             .0
@@ -138,6 +139,34 @@ impl DeclaredParties {
             parties.sides[team].push(MemberStats { name: team.name().into(), place, own: Vec::new() });
         }
         Ok(parties)
+    }
+
+    /// Makes a side's `repeat` a number and not dice, if a range, a weight or a formula needs one.
+    fn count_repeats_if_named(&self, document: &Item, stats: &mut Stats) -> Result<()> {
+        let lists_dice = |sweep: &&Item| sweep.get("values").is_some_and(|values| !values.texts().is_empty());
+        let of_dice = document
+            .list("sweep")?
+            .iter()
+            .filter(lists_dice)
+            .filter_map(|sweep| stats.find_loosely(sweep.get("stat")?.text().ok()?));
+        let of_dice: Vec<StatId> = of_dice.collect();
+        for party in &self.sides.0 {
+            let repeats = party
+                .members
+                .keys()
+                .filter_map(|member| party.own(member, party.repeat))
+                .chain([party.repeat]);
+            if repeats.clone().any(|stat| self.mentioned.contains(&stat))
+                && !repeats.clone().any(|stat| of_dice.contains(&stat))
+            {
+                for stat in repeats {
+                    (stats[stat].ty, stats[stat].default) = (Type::Int, Value::Int(1));
+                    stats[stat].bounds =
+                        Some(Range { low: Value::Int(0), high: Value::Int(REPEATS.most as i64) });
+                }
+            }
+        }
+        Ok(())
     }
 
     /// Whose `stat` is, if a side's or a member's: the team, the member, and the side's stat.

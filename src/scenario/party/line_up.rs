@@ -3,10 +3,10 @@
 use hitcurve_base::error::{Error, Result};
 use hitcurve_base::limits::FIGHTERS;
 use hitcurve_base::source::Place;
-use hitcurve_data::sheet::SheetCell;
+use hitcurve_data::sheet::{SheetCell, loose_name};
 use hitcurve_data::value::{Literal, Value};
 use hitcurve_rules::StatId;
-use hitcurve_rules::fight::Team;
+use hitcurve_rules::fight::{PerTeam, Team};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{DeclaredParties, MemberId, Party};
@@ -37,12 +37,18 @@ pub(super) struct LineUpSources {
     /// The place of each, by its symbol.
     places: FxHashMap<u64, Place>,
     pub has_waves: bool,
+    /// For each side: the letters and digits of all of them.
+    letters: PerTeam<String>,
 }
 
 impl LineUpSources {
     /// Gathers them through any formulas. Refuses a bad line-up that is written out in full.
     pub fn of(parties: &DeclaredParties, sections: &Sections, grid: &Grid) -> Result<Self> {
-        let mut sources = Self { places: FxHashMap::default(), has_waves: parties.builds_have_waves };
+        let mut sources = Self {
+            places: FxHashMap::default(),
+            has_waves: parties.builds_have_waves,
+            letters: PerTeam::default(),
+        };
         let reads = grid.reads();
         for team in Team::BOTH {
             let party = &parties.sides[team];
@@ -55,6 +61,7 @@ impl LineUpSources {
             let mut note = |text: &str, place: &Place| {
                 sources.has_waves |= team == Team::Defender && has_waves(text);
                 sources.places.entry(Value::symbol(text).bits()).or_insert_with(|| place.clone());
+                sources.letters[team] += &loose_name(text);
             };
             let mut formulas: Vec<&str> = Vec::new();
             for assignment in grid.assignments().filter(|assignment| feeding.contains(&assignment.stat)) {
@@ -75,6 +82,13 @@ impl LineUpSources {
             }
         }
         Ok(sources)
+    }
+
+    /// Whether some line-up of the `team` may have a fighter of this `name`, whose plural may end otherwise.
+    pub fn may_list(&self, team: Team, name: &str) -> bool {
+        let name: Vec<char> = loose_name(name).chars().collect();
+        self.letters[team]
+            .contains(&String::from_iter(&name[..name.len().saturating_sub(2).max(name.len().min(2))]))
     }
 
     pub fn place_of(&self, line_up: Value) -> Option<&Place> {

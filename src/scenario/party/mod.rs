@@ -10,7 +10,7 @@ mod mentions;
 mod values;
 mod variation;
 
-use hitcurve_base::error::Result;
+use hitcurve_base::error::{Error, Result};
 use hitcurve_base::index::{List, index_types};
 use hitcurve_base::source::Place;
 use hitcurve_data::value::Type;
@@ -130,6 +130,34 @@ impl Parties {
             totals,
             is_counted,
         }))
+    }
+
+    /// A warning for each fighter that is varied, though no line-up has it.
+    pub(super) fn absent_warnings(&self, sections: &Sections, grid: &Grid) -> Vec<Error> {
+        let is_listed = |team: Team| {
+            let line_up = self.side(team).line_up;
+            grid.given(line_up).is_some() || sections.sweeps.iter().any(|sweep| sweep.always_sets(line_up))
+        };
+        let overridden = sections
+            .base
+            .iter()
+            .filter(|setting| setting.origin == Origin::Override)
+            .map(|setting| (setting.stat, &setting.place));
+        let varied = sections
+            .sweeps
+            .iter()
+            .flat_map(|sweep| sweep.stats_moved().map(move |stat| (stat, &sweep.place)));
+        let mut seen = FxHashSet::default();
+        let warning = |(stat, place): (StatId, &Place)| {
+            let &((team, member), _) =
+                self.declared.owners.get(&stat).filter(|(owner, _)| seen.insert(*owner))?;
+            let name = &self.side(team).members[member].name;
+            let warning =
+                place.error(format!("`{}` changes nothing: no line-up has `{name}`", grid.stats[stat].name));
+            (is_listed(team) && !self.line_ups.may_list(team, name))
+                .then(|| warning.help(format!("add it to the {}s' `line_up`", team.name())))
+        };
+        overridden.chain(varied).filter_map(warning).collect()
     }
 
     pub fn side(&self, team: Team) -> &Party {

@@ -44,6 +44,14 @@ type Attempt<T> = std::result::Result<T, Halt>;
 /// Each wave's members, with how many of each stand there.
 type Fielded = Vec<Vec<(MemberId, usize)>>;
 
+/// One setting of a stat: a formula, or else a value.
+#[derive(Clone, Copy)]
+struct Layer<'a> {
+    set_by: SetBy,
+    formula: Option<&'a Formula>,
+    value: Value,
+}
+
 struct Resolver<'a> {
     grid: &'a Grid,
     parties: &'a Parties,
@@ -222,25 +230,49 @@ impl<'a> Resolver<'a> {
 
     fn work_out(&mut self, (member, stat): Wanted) -> Attempt<Value> {
         let own = member.and_then(|(team, member)| self.parties.side(team).own(member, stat));
-        let reads_side = |own: StatId| {
-            self.draft.formulas[own].is_some_and(|formula| formula.expr.stats().contains(&stat))
-        };
-        let holds = |&own: &StatId| {
-            self.set_by(own) != SetBy::Nothing && (self.set_by(own) >= self.set_by(stat) || reads_side(own))
-        };
-        let (formula, mut value) = match own.filter(holds) {
-            Some(own) => {
-                let below =
-                    if reads_side(own) { Some((stat, self.without_own(member, stat)?.1)) } else { None };
-                self.given(member, own, below)?
-            }
-            None => self.without_own(member, stat)?,
-        };
+        let layers = own.map_or(Vec::new(), |own| self.layers(own));
+        let (formula, mut value) = self.topmost(member, stat, &layers)?;
         if let Some(member) = member.filter(|&(team, _)| self.parties.side(team).count == stat) {
             value = self.count(member, value)?;
         }
         let spent = own.into_iter().chain([stat]).flat_map(|stat| self.draft.spent_on(stat));
         Ok(self.grid.settled(own.unwrap_or(stat), formula, value, spent)?)
+    }
+
+    /// What a fighter's `own` stat is given, from the weakest up: by its section, and by what varies it.
+    fn layers(&self, own: StatId) -> Vec<Layer<'a>> {
+        let top = Layer {
+            set_by: self.set_by(own),
+            formula: self.draft.formulas[own],
+            value: self.draft.values[own],
+        };
+        let mut in_base = self.grid.base.iter().filter(|assignment| assignment.stat == own);
+        let is_beneath = top.formula.is_some()
+            && (self.draft.set_by[own] == SetBy::Variation || in_base.clone().count() > 1);
+        let section = in_base.next().filter(|_| is_beneath).map(|assignment| match &assignment.given {
+            Given::Formula(formula) => Layer { set_by: SetBy::Section, formula: Some(formula), ..top },
+            &Given::Value(value, _) => Layer { set_by: SetBy::Section, formula: None, value },
+            Given::SpentPoints(_) => unreachable!("only a sweep spends points"),
+        });
+        section.into_iter().chain([top]).filter(|layer| layer.set_by != SetBy::Nothing).collect()
+    }
+
+    /// The value of the last of a member's `layers` that holds. One whose formula reads `stat` gets what is beneath it.
+    fn topmost(
+        &mut self,
+        member: Option<Member>,
+        stat: StatId,
+        layers: &[Layer<'a>],
+    ) -> Attempt<(Option<&'a Formula>, Value)> {
+        let Some((&top, beneath)) = layers.split_last() else { return self.without_own(member, stat) };
+        if top.formula.is_some_and(|formula| formula.expr.stats().contains(&stat)) {
+            let (_, below) = self.topmost(member, stat, beneath)?;
+            self.evaluated(member, top, Some((stat, below)))
+        } else if top.set_by >= self.set_by(stat) {
+            self.evaluated(member, top, None)
+        } else {
+            self.without_own(member, stat)
+        }
     }
 
     fn set_by(&self, stat: StatId) -> SetBy {
@@ -253,7 +285,10 @@ impl<'a> Resolver<'a> {
         let is_beaten = self.set_by(stat) == SetBy::Variation && self.grid.stats[stat].kind.is_settable();
         match member.filter(|_| !is_beaten).map(|member| self.cell(member, stat)).transpose()?.flatten() {
             Some(value) => Ok((None, value)),
-            None => self.given(member, stat, None),
+            None => {
+                let (formula, value) = (self.draft.formulas[stat], self.draft.values[stat]);
+                self.evaluated(member, Layer { set_by: self.set_by(stat), formula, value }, None)
+            }
         }
     }
 
@@ -263,14 +298,14 @@ impl<'a> Resolver<'a> {
         Ok(cell.and_then(|cell| if let Given::Value(value, _) = cell.given { Some(value) } else { None }))
     }
 
-    /// What the point gives `stat`, as the `reader` works it out. One stat may be `replaced` in its formula.
-    fn given(
+    /// A layer's value, as the `reader` works it out. One stat may be `replaced` in its formula.
+    fn evaluated(
         &mut self,
         reader: Option<Member>,
-        stat: StatId,
+        layer: Layer<'a>,
         replaced: Option<(StatId, Value)>,
     ) -> Attempt<(Option<&'a Formula>, Value)> {
-        let Some(formula) = self.draft.formulas[stat] else { return Ok((None, self.draft.values[stat])) };
+        let Some(formula) = layer.formula else { return Ok((None, layer.value)) };
         for read in formula.expr.stats() {
             self.scratch[read] = match replaced {
                 Some((stat, value)) if stat == read => value,
@@ -294,17 +329,25 @@ impl<'a> Resolver<'a> {
                     .error(format!("this line-up has {number} of `{name}`, whose `count` is set too"));
                 Err(error.help("leave out the number, or the `count`").into())
             }
-            _ if has_count => Ok(given),
+            _ if self.is_count_set((team, member))? => Ok(given),
+            // Points that are spent on it are then all that there are.
+            _ if has_count => Ok(Value::Int(0)),
             _ => Ok(Value::Int(listed().map(|listed| listed.number.unwrap_or(1)).sum())),
         }
     }
 
-    /// Whether the scenario gives the member a `count`.
+    /// Whether the scenario gives the member a `count`, or spends points on it.
     fn has_count(&self, (team, member): Member) -> Result<bool> {
         let party = self.parties.side(team);
-        let is_given = |stat: StatId| self.set_by(stat) != SetBy::Nothing || !self.draft.is_plain(stat);
-        let is_set = party.own(member, party.count).into_iter().chain([party.count]).any(is_given);
-        Ok(is_set || self.cell((team, member), party.count)?.is_some())
+        let mut stats = party.own(member, party.count).into_iter().chain([party.count]);
+        Ok(self.is_count_set((team, member))? || stats.any(|stat| !self.draft.is_plain(stat)))
+    }
+
+    fn is_count_set(&self, (team, member): Member) -> Result<bool> {
+        let party = self.parties.side(team);
+        let mut stats = party.own(member, party.count).into_iter().chain([party.count]);
+        Ok(stats.any(|stat| self.set_by(stat) != SetBy::Nothing)
+            || self.cell((team, member), party.count)?.is_some())
     }
 
     fn place_of_line_up(&mut self, team: Team) -> Attempt<&'a Place> {

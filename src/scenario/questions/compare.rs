@@ -136,7 +136,7 @@ fn weights(grid @ Grid { stats, .. }: &Grid, compare: &Item) -> Result<Vec<Weigh
         if let Some(parties) = &grid.parties {
             parties.reject_unclear([stat], None, &item.place, stats)?;
         }
-        weights.push(Weighed { stat, span: None });
+        weights.push(Weighed { stat, span: stats[stat].party_key.map(|_| 1.0) });
     }
     let Some(spans) = compare.get("span") else { return Ok(weights) };
     let Ok(entries) = spans.entries() else {

@@ -13,7 +13,7 @@ use hitcurve_rules::{Formula, StatId, rolling_formula};
 use super::QuestionReader;
 use super::fight::{Scope, checked, for_each};
 use super::names::TrialName;
-use crate::scenario::grid::stat::StatKind;
+use crate::scenario::grid::stat::{Stat, StatKind};
 use crate::scenario::source::document::{Entry, Item};
 use crate::scenario::{Grid, Parties};
 
@@ -26,7 +26,8 @@ pub(super) fn read(
 ) -> Result<PartyTerms> {
     let stats = &reader.grid.stats;
     let repeat = PerTeam::try_each(|team| {
-        let text = format!("roll({})", stats[parties.side(team).repeat].name);
+        let Stat { name, ty, .. } = &stats[parties.side(team).repeat];
+        let text = if *ty == Type::Dice { format!("roll({name})") } else { name.clone() };
         let formula = rolling_formula(&text, &fight.place, stats, Some(&Type::Int), Unit::Plain);
         // Rules that have a stat of that name leave no key to read.
         let once = || Term::constant(Value::Int(1), &fight.place);

@@ -4,6 +4,8 @@ use hitcurve_base::error::{Error, Result};
 use hitcurve_base::source::Place;
 use hitcurve_data::value::{Literal, Type};
 
+use hitcurve_rules::StatId;
+
 use super::document::Item;
 use crate::scenario::grid::stat::{StatKind, Stats};
 use crate::scenario::questions::tuning::Goal;
@@ -88,14 +90,22 @@ pub(crate) fn picked_build<'d>(overrides: &Overrides, builds: &'d [Item]) -> Opt
 /// Makes `setting` the only one of its stat. That of a side also takes the place of its fighters' in builds and rows.
 fn replace(Sections { base, sweeps, rosters, .. }: &mut Sections, setting: Setting, stats: &Stats) {
     let stat = setting.stat;
-    base.retain(|earlier| earlier.stat != stat);
+    // A fighter's formula that reads its side's stat builds on what is beneath it.
+    let builds_on = |own: &Setting, shared: StatId| {
+        stats[own.stat].kind == StatKind::OfFighter(shared)
+            && stats.mentioned_in(&own.literal.text()).any(|read| read == shared)
+    };
+    let keeps_section =
+        matches!(stats[stat].kind, StatKind::OfFighter(shared) if builds_on(&setting, shared));
+    base.retain(|earlier| earlier.stat != stat || (keeps_section && earlier.origin == Origin::File));
     let swept = sweeps.iter_mut().filter_map(|sweep| {
         if let SweepSteps::Choices(choices) = &mut sweep.steps { Some(choices) } else { None }
     });
     for choice in swept.chain(rosters.iter_mut().map(|roster| &mut roster.rows)).flatten() {
-        choice
-            .settings
-            .retain(|earlier| earlier.stat != stat && stats[earlier.stat].kind != StatKind::OfFighter(stat));
+        choice.settings.retain(|earlier| {
+            earlier.stat != stat
+                && (stats[earlier.stat].kind != StatKind::OfFighter(stat) || builds_on(earlier, stat))
+        });
     }
     match sweeps.iter_mut().find(|sweep| sweep.stat() == Some(stat)) {
         Some(sweep) => sweep.steps = SweepSteps::List { stat, values: vec![setting] },

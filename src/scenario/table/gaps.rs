@@ -15,6 +15,8 @@ pub(super) fn left_to_default(sections: &Sections, rules: &Rules, stats: &Stats)
     let is_something =
         |&stat: &StatId| stats[stat].kind == StatKind::Input && !stats[stat].defaults_to_nothing(stats);
     let mut left: FxHashSet<StatId> = rules.inputs.keys().filter(is_something).collect();
+    // An empty cell would else field every fighter.
+    left.extend(sections.parties.iter().flat_map(|parties| &parties.sides.0).map(|party| party.line_up));
     let swept = sections.sweeps.iter().filter_map(Sweep::stat);
     for stat in sections.base.iter().map(|setting| setting.stat).chain(swept).chain(sections.tuned) {
         left.remove(&stat);
@@ -33,6 +35,13 @@ fn sets(choice: &NamedStep, stat: StatId) -> bool {
 /// Adds advice on how to give `stat` a value where a table has none.
 pub(super) fn with_remedy(error: Error, stat: StatId, stats: &Stats) -> Error {
     let stat = &stats[stat];
+    if stat.party_key.is_some() {
+        return error.help(format!(
+            "fill it in, or give such rows a `{}` under `{}`",
+            stat.key(),
+            stat.section()
+        ));
+    }
     error.help(format!(
         "fill it in, or give such rows a value under `{}`, such as `{}`",
         stat.section(),

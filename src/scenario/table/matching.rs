@@ -49,7 +49,7 @@ impl SweptTable {
     ) -> Result<()> {
         let is_lost = |(stat, _): &&(StatId, String)| {
             left.contains(stat)
-                && !rules.inputs[*stat].is_borrowed
+                && !rules.inputs.get(*stat).is_some_and(|input| input.is_borrowed)
                 && !self.targets.raw.contains(&Some(*stat))
         };
         let Some((stat, header)) = first.targets.iter().find(is_lost) else { return Ok(()) };
