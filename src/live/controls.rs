@@ -101,7 +101,13 @@ pub(crate) struct ControlReading {
 
 /// The present value of each stat that can be set.
 pub(super) fn readings(scenario: &Scenario) -> Vec<ControlReading> {
-    let facts = StatFacts::of(scenario, scenario.values_at(0, None).into_iter().collect());
+    let facts = StatFacts::of(
+        scenario,
+        values_at(
+            scenario,
+            if scenario.grid().parties.is_some() { points_along_axes(scenario) } else { vec![0] },
+        ),
+    );
     let reading = |id: StatId| ControlReading {
         name: scenario.first_edition().stats()[id].name.clone(),
         value: facts.value(id),
@@ -123,7 +129,7 @@ pub(super) fn readings(scenario: &Scenario) -> Vec<ControlReading> {
 /// Every control: those that lead the panel, and then the rest in the rules' order.
 fn all(scenario: &Scenario) -> Vec<Control> {
     let grid = scenario.grid();
-    let facts = StatFacts::of(scenario, values_along_axes(scenario));
+    let facts = StatFacts::of(scenario, values_at(scenario, points_along_axes(scenario)));
     let set = grid.stats_set();
     let of_parties = stats_of_parties(scenario);
     let stats = scenario.first_edition().stats().iter_enumerated().filter(|(id, stat)| match stat.kind {
@@ -157,12 +163,10 @@ fn all(scenario: &Scenario) -> Vec<Control> {
     controls
 }
 
-/// The sides' keys, and the own stats of each fighter at the first point. A `count` that the line-up gives is left out.
+/// The sides' keys, and the own stats of each who fights. A `count` that the line-up gives is left out.
 fn stats_of_parties(scenario: &Scenario) -> FxHashSet<StatId> {
     let grid = scenario.grid();
-    let Some((parties, cast)) = grid.parties.as_ref().zip(grid.cast(0, None).ok().flatten()) else {
-        return FxHashSet::default();
-    };
+    let Some(parties) = &grid.parties else { return FxHashSet::default() };
     let mut stats: FxHashSet<StatId> = grid.stats_set();
     for party in &parties.declared.sides.0 {
         stats.extend([party.target, party.repeat]);
@@ -172,26 +176,36 @@ fn stats_of_parties(scenario: &Scenario) -> FxHashSet<StatId> {
             party.swept_rows.is_empty().then_some(party.line_up)
         });
     }
-    for kind in &cast.kinds {
-        let party = parties.side(kind.team);
-        let is_offered = |&count: &StatId| grid.values(0, Some(Nudge::to(count, Value::Int(1)))).is_ok();
-        let count = party.own(kind.member.into(), party.count);
-        stats.extend(
-            party.members.raw[kind.member].own.iter().filter(|&own| Some(*own) != count || is_offered(own)),
-        );
+    let mut numbered = FxHashSet::default();
+    for point in points_along_axes(scenario)
+        .into_iter()
+        .filter(|&point| std::ptr::eq(scenario.at(point), scenario.first_edition()))
+    {
+        for kind in grid.cast(point, None).ok().flatten().iter().flat_map(|cast| &cast.kinds) {
+            let party = parties.side(kind.team);
+            let is_refused = |&count: &StatId| {
+                !numbered.contains(&count)
+                    && grid.values(point, Some(Nudge::to(count, Value::Int(1)))).is_err()
+            };
+            numbered.extend(party.own(kind.member.into(), party.count).filter(is_refused));
+            stats.extend(&party.members.raw[kind.member].own);
+        }
     }
-    stats
+    &stats - &numbered
 }
 
-/// The stats' values at the first point, and along each axis from there.
-/// Points where a formula fails are skipped, since the report gives that error.
-fn values_along_axes(scenario: &Scenario) -> Vec<List<StatId, Value>> {
+/// The stats' values at the `points`. Those where a formula fails are skipped, since the report gives that error.
+fn values_at(scenario: &Scenario, points: Vec<usize>) -> Vec<List<StatId, Value>> {
+    points.into_iter().filter_map(|point| scenario.at(point).grid().values_of_all(point).ok()).collect()
+}
+
+/// The first point, and some along each axis from there.
+fn points_along_axes(scenario: &Scenario) -> Vec<usize> {
     let along = |axis: &Axis| -> Vec<usize> {
         let steps = (0..axis.len()).rev().step_by(axis.len().div_ceil(STEPS_SEEN));
         steps.map(|step| axis.moved(0, step)).collect()
     };
-    let points = [0].into_iter().chain(scenario.grid().axes.iter().flat_map(along));
-    points.filter_map(|point| scenario.values_at(point, None).ok()).collect()
+    [0].into_iter().chain(scenario.grid().axes.iter().flat_map(along)).collect()
 }
 
 /// The control that keeps one build, or one row of a swept table.
@@ -228,7 +242,12 @@ impl<'a> StatFacts<'a> {
     /// A stat's value, if it is the same at every point, in the scenario's own spelling where it has one.
     fn value(&self, id: StatId) -> Option<String> {
         let grid = self.scenario.grid();
-        if self.differs_by_fighter(id) || self.axes[id].iter().any(|&axis| grid.axes[axis].len() > 1) {
+        let varies = match self.scenario.first_edition().stats()[id].kind {
+            // Its axes are those of all its side's fighters.
+            StatKind::OfFighter(_) => self.seen.iter().any(|values| values.get(id) != self.seen[0].get(id)),
+            _ => self.axes[id].iter().any(|&axis| grid.axes[axis].len() > 1),
+        };
+        if varies || self.differs_by_fighter(id) {
             return None;
         }
         let shown = || Some(self.scenario.first_edition().stats().show(id, self.seen.first()?[id]));
@@ -298,7 +317,7 @@ impl<'a> StatFacts<'a> {
     fn number(&self, id: StatId) -> ControlKind {
         let stat = &self.scenario.first_edition().stats()[id];
         let start = self.seen.first().map_or(stat.default, |values| values[id]).float();
-        let seen = || self.seen.iter().map(|values| values[id].float());
+        let seen = || self.seen.iter().filter_map(|values| Some(values.get(id)?.float()));
         let of_chance = stat.is_chance.then(|| (seen().fold(0.0, f64::min), seen().fold(1.0, f64::max)));
         let number = NumberRange {
             seen: (seen().fold(start, f64::min), seen().fold(start, f64::max)),

@@ -378,3 +378,64 @@ fn a_slider_stops_where_the_scenario_would_fail_and_a_fight_starts_with_its_figh
     assert_eq!(first, ["mobs", "attacker.hp", "defender.hp", "vars.level"]);
     assert_eq!(controls[3]["kind"]["slider"], json!({ "min": 2.0, "max": 13.0, "step": 1.0 }));
 }
+
+const PARTY: &str = "rules = 'd20'\ntrials = 1000\ntables.mobs = 'mobs.csv'\n[fight]\n[attacker]\ntarget = 'first'\n\
+    [attacker.knight]\nhp = 16\n[attacker.'Old Tom']\nhp = 9\n[defender]\nroster = 'mobs'\ntarget = 'first'\nline_up = '2 Rat + Ogre'\n";
+
+fn party() -> Sandbox {
+    Sandbox::with(&[("x.toml", PARTY), ("mobs.csv", "name,hp\nRat,3\nOgre,20\nDragon,200\n")])
+}
+
+#[test]
+fn each_fighter_has_its_controls_and_a_count_unless_the_line_up_gives_one() {
+    let controls = Serving::start(&party()).controls();
+    let value = |name: &str| {
+        controls.iter().find(|control| control["name"] == name).map(|control| control["value"].clone())
+    };
+    let names = [
+        "attacker.old_tom.hp",
+        "attacker.knight.count",
+        "defender.ogre.count",
+        "defender.rat.hp",
+        "defender.line_up",
+    ];
+    assert_eq!(names.map(|name| value(name).unwrap()), ["9", "1", "1", "3", "2 Rat + Ogre"]);
+    assert_eq!(["defender.rat.count", "defender.dragon.hp"].map(value), [None, None]);
+    assert_eq!(value("attacker.hp"), Some(Json::Null));
+
+    let sandbox = party();
+    sandbox.replace(
+        "x.toml",
+        "line_up = '2 Rat + Ogre'",
+        "[[sweep]]\nstat = 'defender.line_up'\nvalues = ['Rat', 'Dragon']",
+    );
+    let controls = Serving::start(&sandbox).controls();
+    assert_eq!(
+        controls.iter().find(|control| control["name"] == "defender.dragon.hp").unwrap()["value"],
+        "200"
+    );
+
+    let sandbox = party();
+    sandbox.write(
+        "mobs.csv",
+        format!(
+            "name,hp\nRat,3\nOgre,20\n{}",
+            (0..60).map(|row| format!("Imp {row},1\n")).collect::<String>()
+        ),
+    );
+    assert!(
+        Serving::start(&sandbox).controls().iter().any(|control| control["name"] == "defender.ogre.count")
+    );
+}
+
+#[test]
+fn changes_to_fighters_are_written_into_the_scenario() {
+    let changes: [&[(&str, &str)]; 3] = [
+        &[("attacker.old_tom.hp", "4"), ("defender.ogre.count", "2")],
+        &[("attacker.knight.hp", "5"), ("attacker.hp", "7")],
+        &[("defender.hp", "6")],
+    ];
+    for changes in changes {
+        copied(&party(), changes);
+    }
+}

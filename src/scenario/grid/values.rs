@@ -39,6 +39,15 @@ impl Grid {
         Ok(draft.values)
     }
 
+    /// As [`values`](Self::values), with the stats of the fighters who are absent at `point` too.
+    pub(crate) fn values_of_all(&self, point: usize) -> Result<List<StatId, Value>> {
+        let mut values = self.values(point, None)?;
+        self.parties
+            .iter()
+            .for_each(|parties| parties.add_absent(self, &self.draft(point, None, |_| false), &mut values));
+        Ok(values)
+    }
+
     /// Who fights at `point`, unless it is a duel.
     pub(crate) fn cast(&self, point: usize, nudge: Option<Nudge>) -> Result<Option<Cast>> {
         let resolved =

@@ -256,9 +256,13 @@ impl DeclaredParties {
                 .for_each(|stat| _ = self.owners.entry(*stat).and_modify(|(owner, _)| owner.1 = member));
             party.members[member].own = own;
         }
-        if KINDS.check(rows.len()).is_ok() {
-            self.sides[team].members.keys().for_each(|member| self.add_own_stats((team, member), stats));
-        }
+        // Of a long roster, only those in the side's own line-up get stats, and so controls.
+        let mut with_stats: BTreeSet<MemberId> =
+            party.members.keys().filter(|_| KINDS.check(rows.len()).is_ok()).collect();
+        let listed =
+            party.line_up_written.iter().flat_map(|(text, place)| party.read_line_up(team, text, place));
+        with_stats.extend(listed.flatten().flatten().map(|listed| listed.member).take(KINDS.most as usize));
+        with_stats.into_iter().for_each(|member| self.add_own_stats((team, member), stats));
         Ok(())
     }
 }
@@ -272,6 +276,7 @@ impl Party {
             |&stat: &StatId| Team::of_stat(&rules.inputs[stat].name).is_some_and(|(owner, _)| owner == team);
         let is_stat = stats.find(&format!("{}.{ROSTER}", team.name())).is_some();
         let roster = document.get(team.name()).and_then(|side| side.get(ROSTER)).filter(|_| !is_stat);
+        let written = document.get(team.name()).and_then(|side| side.get(PartyKey::LineUp.name()));
         Ok(Self {
             count,
             target,
@@ -283,6 +288,7 @@ impl Party {
             by_name: FxHashMap::default(),
             roster: roster.map(|named| named.place.clone()),
             swept_rows: Vec::new(),
+            line_up_written: written.and_then(|item| Some((item.text().ok()?.into(), item.place.clone()))),
         })
     }
 

@@ -53,6 +53,8 @@ pub(crate) struct Party {
     pub is_named: bool,
     /// Each member under its name in lower case, and under its letters and digits alone.
     by_name: FxHashMap<String, MemberId>,
+    /// The `line_up` of the side's section, and where it stands.
+    line_up_written: Option<(String, Place)>,
     /// Where the roster is named.
     pub roster: Option<Place>,
     /// If the roster is swept, the stats that hold the numbers of the rows that fight.

@@ -69,9 +69,7 @@ impl Parties {
         grid: &Grid,
         draft: &PointDraft<'_>,
     ) -> Result<(List<StatId, Value>, Cast)> {
-        let (known, line_ups) = Default::default();
-        let mut resolver =
-            Resolver { grid, parties: self, draft, known, scratch: draft.values.clone(), line_ups };
+        let mut resolver = Resolver::new(grid, self, draft);
         let fielded = PerTeam::try_each(|team| resolver.complete(|resolver| resolver.fielded(team)))?;
         let kinds = PerTeam::try_each(|team| resolver.kinds(team, &fielded[team]))?;
 
@@ -119,6 +117,19 @@ impl Parties {
         Ok((values, cast))
     }
 
+    /// Fills in the own stats of the members who do not fight at the point too, as far as they can be worked out.
+    pub(in crate::scenario) fn add_absent(
+        &self,
+        grid: &Grid,
+        draft: &PointDraft<'_>,
+        values: &mut List<StatId, Value>,
+    ) {
+        let mut resolver = Resolver::new(grid, self, draft);
+        for &own in self.declared.owners.keys() {
+            values[own] = resolver.complete(|resolver| resolver.get(None, own)).unwrap_or(values[own]);
+        }
+    }
+
     /// The sum of a side's or a member's `stat` over its fighters, of whose kinds there are so many `copies`.
     fn total(&self, stat: StatId, cast: &Cast, copies: &[usize], grid: &Grid) -> Result<Value> {
         let (team, member, shared) = self.declared.summand(stat).expect("only these have totals");
@@ -153,6 +164,17 @@ impl Parties {
 }
 
 impl<'a> Resolver<'a> {
+    fn new(grid: &'a Grid, parties: &'a Parties, draft: &'a PointDraft<'a>) -> Self {
+        Self {
+            grid,
+            parties,
+            draft,
+            known: FxHashMap::default(),
+            scratch: draft.values.clone(),
+            line_ups: PerTeam::default(),
+        }
+    }
+
     /// Repeats the `attempt`, working out all that it needs, until it succeeds.
     fn complete<T>(&mut self, attempt: impl Fn(&mut Self) -> Attempt<T>) -> Result<T> {
         let mut open: IndexSet<Wanted> = IndexSet::new();
