@@ -403,3 +403,13 @@ fn what_would_change_nothing_or_field_everyone_is_told() {
     sandbox.write("fights.csv", "name,line up\nAmbush,3 Goblin\nQuiet,\n");
     sandbox.run("run x.toml").refuses(&["`Quiet` has no `line up`", "fights.csv:3"]);
 }
+
+#[test]
+fn allies_are_counted_by_their_own_hit_points_though_the_foes_have_fewer() {
+    let rules = "use d20\naction shout { damage = 9\nresult hit }";
+    let scenario = "[fight]\nlimit = 1\n[attacker]\ncount = 2\nplay = 'shout if allies(defender.hp < 3) > 0'\n[defender]\nhp = 2\nplay = 'wait'";
+    assert_exact(
+        &exact(&Sandbox::with_rules(rules, scenario).results(""), ["win", "undecided"]),
+        &[0.0, 1.0],
+    );
+}

@@ -12,6 +12,7 @@
 use hitcurve_base::source::Place;
 
 use super::fight::Team;
+use super::tactics::Count;
 use super::tree::Variable;
 use super::{ActionId, EndingId, Rules, StatId};
 
@@ -84,8 +85,10 @@ impl Rules {
         self.actions.raw.split_last().map_or(&[], |(_, declared)| declared)
     }
 
-    pub fn has_action_on_allies(&self) -> bool {
+    /// Whether an ally is ever the `defender`: of an action, or of a count in a `play` or a `target`.
+    pub fn meets_allies(&self) -> bool {
         self.actions.iter().any(|action| action.reach.is_on_allies())
+            || self.tactics.iter().flat_map(|tactics| tactics.counts()).any(Count::tests_allies)
     }
 
     /// The stat that holds the `team`'s priority list, if the rules have actions.

@@ -258,11 +258,7 @@ impl Rules {
     /// The same rules with these `inputs` folded in as constants, so quicker to specialise at points that share them.
     pub fn with_fixed(&self, inputs: &Slice<StatId, Option<Value>>) -> Self {
         // The body leaves out what is done to allies, so folding it would drop functions that are still called.
-        if self.tactics.is_some() && self.has_action_on_allies() {
-            self.clone()
-        } else {
-            fold::fold(self, inputs)
-        }
+        if self.tactics.is_some() && self.meets_allies() { self.clone() } else { fold::fold(self, inputs) }
     }
 
     /// The output that is damage unless a scenario names another: the one called that, or else the only one.

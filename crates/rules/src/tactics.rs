@@ -115,20 +115,33 @@ impl Tactics {
         self.targets.iter().find(|(word, _)| *word == target).map(|(_, targeting)| targeting)
     }
 
+    fn all_entries(&self) -> impl Iterator<Item = &Entry> {
+        self.plays.iter().flat_map(|(_, entries)| entries).chain(&self.unplayed)
+    }
+
+    fn targetings(&self) -> impl Iterator<Item = &Targeting> {
+        self.targets.iter().map(|(_, own)| own).chain(self.all_entries().flat_map(|entry| &entry.targeting))
+    }
+
+    pub(super) fn counts(&self) -> impl Iterator<Item = &Count> {
+        self.all_entries()
+            .flat_map(|entry| &entry.counts)
+            .chain(self.targetings().flat_map(|own| &own.counts))
+    }
+
     pub(super) fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Expr, Option<Variable>)) {
-        let entries = || self.plays.iter().flat_map(|(_, entries)| entries).chain(&self.unplayed);
-        let targetings =
-            || self.targets.iter().map(|(_, own)| own).chain(entries().flat_map(|entry| &entry.targeting));
-        let counts =
-            entries().flat_map(|entry| &entry.counts).chain(targetings().flat_map(|own| &own.counts));
-        counts
-            .map(|count| &count.condition)
-            .chain(targetings().flat_map(|own| &own.score))
-            .for_each(|expr| visit(expr, None));
-        for entry in entries().filter(|entry| entry.reach.is_on_allies()) {
+        let scores = self.targetings().flat_map(|own| &own.score);
+        self.counts().map(|count| &count.condition).chain(scores).for_each(|expr| visit(expr, None));
+        for entry in self.all_entries().filter(|entry| entry.reach.is_on_allies()) {
             visit(&entry.test, None);
             entry.stages.all().into_iter().for_each(|stage| walk_statements(stage, visit));
         }
+    }
+}
+
+impl Count {
+    pub(super) fn tests_allies(&self) -> bool {
+        !self.is_of_foes && !is_true(&self.condition)
     }
 }
 
@@ -171,7 +184,7 @@ impl Entry {
                 Expr::Let { bindings: counts.iter().map(count).collect(), value: Box::new(self.test.clone()) }
             }
         };
-        let asks_allies = self.counts.iter().any(|count| !count.is_of_foes && !is_true(&count.condition));
+        let asks_allies = self.counts.iter().any(Count::tests_allies);
         if !self.reach.is_on_allies() && !asks_allies {
             return (test, self.stages.all().concat());
         }

@@ -144,7 +144,7 @@ fn prepare_rules(document: &Item, drafts: &mut [EditionDraft<'_>]) -> Result<Sha
     Ok(SharedByEditions {
         for_sides: if is_fight { sides::context_inputs(&all) } else { Vec::new() },
         needs_allies: all.iter().any(|rules| {
-            rules.has_action_on_allies()
+            rules.meets_allies()
                 || (!rules.actions.is_empty() && texts.iter().any(|text| orders::counts_allies(text)))
         }),
         declared_tables: all.iter().flat_map(|rules| rules.tables.names()).map(str::to_lowercase).collect(),

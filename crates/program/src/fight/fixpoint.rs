@@ -55,7 +55,7 @@ impl<'r> SlotAnalysis<'r, '_> {
 
     /// An action on an ally takes one team's slots for the other's, so with such actions both have one domain.
     fn with_mirrors(&self, domains: Domains) -> Domains {
-        if !self.rules.has_action_on_allies() {
+        if !self.rules.meets_allies() {
             return domains;
         }
         let both = |(slot, own): (SlotId, &Domain)| {

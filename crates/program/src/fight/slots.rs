@@ -71,7 +71,7 @@ impl<'r, 'a> SlotAnalysis<'r, 'a> {
         let has_float_damage = terms.damage.is_some_and(|damage| rules.outputs[damage].ty == Type::Float);
         // An action on an ally takes one team's hit points for the other's.
         let is_shared_float =
-            rules.has_action_on_allies() && slots().any(|slot| analysis.drafts[slot].ty == Type::Float);
+            rules.meets_allies() && slots().any(|slot| analysis.drafts[slot].ty == Type::Float);
         for slot in slots() {
             analysis.drafts[slot].settle_as_hit_points(has_float_damage || is_shared_float)?;
         }

@@ -272,7 +272,7 @@ fn slots_used(fight: &Fight<'_>, kinds: &Slice<KindId, CompiledKind<'_>>) -> Lis
     }
     let mut is_used: List<SlotId, bool> = filled(false, fight.slots.len());
     for slot in used {
-        let mirror = fight.slots[slot].mirror.filter(|_| fight.rules.has_action_on_allies());
+        let mirror = fight.slots[slot].mirror.filter(|_| fight.rules.meets_allies());
         mirror.into_iter().chain([slot]).for_each(|slot| is_used[slot] = true);
     }
     is_used
