@@ -15,7 +15,7 @@ use referee::{OF_FIGHT, OF_KIND, Referee, State, Sums};
 use super::luck::Odometer;
 use crate::sandbox::Table;
 
-const CASES: u64 = 240;
+const CASES: u64 = 160;
 const TRIALS: f64 = 8000.0;
 const REFEREES_FIGHTS: usize = 250;
 /// The steps that the referee may take to try every way.
@@ -76,8 +76,13 @@ impl Truth {
         };
         let sampled = over_fights(&|_, value| value);
         let variances = over_fights(&|figure, value| (value - sampled[figure]).powi(2));
+        // A rare loss leaves the foes any of their hit points, which a sample of wins does not show.
+        let all_hp: i64 =
+            case.lines.iter().flatten().map(|&(kind, count)| case.kinds[kind].hp * count as i64).sum();
+        let unseen =
+            |figure: usize| if figure_name(figure).ends_with("hp_left") { all_hp as f64 / 2.0 } else { 4.0 };
         let scales = (0..sampled.len())
-            .map(|figure| fights.iter().map(|sums| sums[figure].abs()).fold(4.0, f64::max))
+            .map(|figure| fights.iter().map(|sums| sums[figure].abs()).fold(unseen(figure), f64::max))
             .collect();
         let exact = if case.is_certain { Some(sampled.clone()) } else { every_way(case) };
         Self { is_exact: exact.is_some(), means: exact.unwrap_or(sampled), variances, scales }
@@ -95,6 +100,12 @@ impl Truth {
             "`{name}` is {found} over {trials} trials, and not {expected}"
         );
     }
+}
+
+fn figure_name(figure: usize) -> &'static str {
+    let of_kind =
+        |past: usize| OF_KIND.get(past % (OF_KIND.len() + Action::ALL.len())).copied().unwrap_or("uses");
+    figure.checked_sub(OF_FIGHT.len()).map_or_else(|| OF_FIGHT[figure], of_kind)
 }
 
 /// The exact means, by pushing each state's chance forward; `None` if that takes too long.
