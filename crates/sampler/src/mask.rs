@@ -117,7 +117,8 @@ impl Mask {
 
     #[inline(always)]
     pub fn has_any(&self) -> bool {
-        self.0.as_flattened().iter().fold(0, |all, word| all | word) != 0
+        // Most sets that are not empty have a lane in every word.
+        self.0[0][0] != 0 || self.0.as_flattened().iter().fold(0, |all, word| all | word) != 0
     }
 
     #[inline(always)]

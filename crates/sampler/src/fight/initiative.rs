@@ -122,7 +122,7 @@ impl Player<'_> {
                     player.stop_decided(batch);
                     Ok(())
                 })?;
-                self.record_decided(batch, self.moment(time, time, time))?;
+                self.end_decided(batch, self.moment(time, time, time))?;
             }
             self.compact(live_batches);
         }

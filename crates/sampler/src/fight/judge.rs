@@ -157,49 +157,52 @@ impl Player<'_> {
 
     /// Ends the wave in the lanes where a whole side has gone down.
     pub fn end_decided(&mut self, batch: &mut Batch, moment: BatchMoment) -> Result<()> {
+        if !self.compiled.fight.is_party {
+            // A duellist is a whole side.
+            let result = self.record_beaten(batch, self.fallen, moment);
+            self.fallen = PerTeam([Mask::NONE; 2]);
+            return result;
+        }
         self.stop_decided(batch);
-        self.record_decided(batch, moment)
+        let beaten = std::mem::replace(&mut batch.beaten, PerTeam([Mask::NONE; 2]));
+        // Each is taken out again as it is recorded.
+        batch.live = batch.live | beaten[Team::Attacker] | beaten[Team::Defender];
+        self.record_beaten(batch, beaten, moment)
     }
 
-    /// Stops play in the lanes where a whole side has gone down. They must be recorded before the time moves on.
+    /// Stops play in the lanes where a whole party has gone down. They must be ended before the time moves on.
     pub fn stop_decided(&mut self, batch: &mut Batch) {
+        let mut stopped = None;
         for team in Team::BOTH {
             if self.fallen[team].has_any() {
                 let fallen = std::mem::replace(&mut self.fallen[team], Mask::NONE);
-                let beaten = if self.compiled.fight.is_party {
-                    fallen ^ self.any_standing(batch, team, &fallen)
-                } else {
-                    fallen
-                };
-                batch.beaten[team] = batch.beaten[team] | beaten;
+                batch.beaten[team] = batch.beaten[team] | fallen ^ self.any_standing(batch, team, &fallen);
+                stopped = Some(batch.beaten[Team::Attacker] | batch.beaten[Team::Defender]);
             }
         }
-        batch.live = batch.live & !(batch.beaten[Team::Attacker] | batch.beaten[Team::Defender]);
+        if let Some(stopped) = stopped {
+            batch.live = batch.live & !stopped;
+        }
     }
 
-    pub fn record_decided(&mut self, batch: &mut Batch, moment: BatchMoment) -> Result<()> {
-        let fight = self.compiled.fight;
-        let ended = batch.beaten[Team::Attacker] | batch.beaten[Team::Defender];
-        if !ended.has_any() {
-            return Ok(());
+    /// Ends the wave in the lanes in which each side is `beaten`.
+    #[inline(always)]
+    fn record_beaten(&mut self, batch: &mut Batch, beaten: PerTeam<Mask>, moment: BatchMoment) -> Result<()> {
+        let [mut lost, mut won] = beaten.0;
+        let cleared = BatchMoment { cleared: self.wave + 1, ..moment };
+        let is_last = cleared.cleared == self.compiled.fight.waves.len();
+        let both = (lost.has_any() && won.has_any()).then(|| lost & won);
+        if let Some(both) = both {
+            (lost, won) = (lost ^ both, won ^ both);
         }
-        let [lost, won] = std::mem::replace(&mut batch.beaten, PerTeam([Mask::NONE; 2])).0;
-        // Each is taken out again as it is recorded.
-        batch.live = batch.live | ended;
-        let beaten = BatchMoment { cleared: self.wave + 1, ..moment };
-        let is_last = beaten.cleared == fight.waves.len();
         if is_last {
-            self.ledger.record(batch, &(won & !lost), FightOutcome::Win, beaten)?;
+            self.ledger.record(batch, &won, FightOutcome::Win, cleared)?;
         } else {
-            self.send_to_rest(batch, won & !lost, moment);
+            self.send_to_rest(batch, won, moment);
         }
-        self.ledger.record(batch, &(lost & !won), FightOutcome::Lose, moment)?;
-        self.ledger.record(
-            batch,
-            &(lost & won),
-            if is_last { FightOutcome::Draw } else { FightOutcome::Lose },
-            beaten,
-        )
+        self.ledger.record(batch, &lost, FightOutcome::Lose, moment)?;
+        let outcome = if is_last { FightOutcome::Draw } else { FightOutcome::Lose };
+        both.map_or(Ok(()), |both| self.ledger.record(batch, &both, outcome, cleared))
     }
 
     fn send_to_rest(&mut self, batch: &mut Batch, lanes: Mask, moment: BatchMoment) {

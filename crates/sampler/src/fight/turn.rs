@@ -50,6 +50,11 @@ impl Player<'_> {
             lanes = going_on.map_or(Mask::NONE, |at| self.attacks[kind.team].masks[at])
                 & self.standing(batch, fighter);
         }
+        if let Some(only) = routines.moves.first().filter(|_| !compiled.fight.is_party) {
+            // A duellist has no target to pick, and its one attack chooses its own action.
+            let subject = Subject { targets: &[((1 - usize::from(fighter)).into(), lanes)], ..subject };
+            return self.attack(batch, (&only.source.attack, &only.attack), Reach::Foe, &lanes, subject);
+        }
         let Some(repeat) = &routines.repeat else {
             return self.make_move(batch, &routines.moves, lanes, subject);
         };
@@ -184,11 +189,16 @@ impl Player<'_> {
         if let Some(targets) = subject.scattered {
             self.strike_scattered(batch, (attack, routine), subject.fighter, targets)?;
         }
-        let own_hp = compiled.fight.kind_of(subject.fighter).hp.filter(|hp| attack.changes.contains(hp));
-        let hurt = subject.targets.iter().map(|&(target, _)| target).chain(own_hp.map(|_| subject.fighter));
-        hurt.for_each(|fighter| self.note_hurt(fighter));
+        if compiled.fight.is_party {
+            subject.targets.iter().for_each(|&(target, _)| self.note_hurt(target));
+            if compiled.fight.kind_of(subject.fighter).hp.is_some_and(|hp| attack.changes.contains(&hp)) {
+                self.note_hurt(subject.fighter);
+            }
+        }
         self.keep_for_delay(routine, lanes, subject.fighter);
-        self.add_to_records(routine, reach, lanes, subject);
+        if compiled.fight.is_party || !compiled.fight.rules.actions.is_empty() {
+            self.add_to_records(routine, reach, lanes, subject);
+        }
         if team == Team::Attacker {
             self.add_to_totals(batch, routine, lanes)?;
         }
@@ -225,10 +235,11 @@ impl Player<'_> {
         let (fight, layout) = (self.compiled.fight, &self.compiled.layout);
         let team = fight.kind_of(subject.fighter).team;
         let yields = &routine.tape.yields;
+        // A lane whose duel has ended may hold anything.
+        let is_masked = fight.is_party || (*lanes ^ batch.live).has_any();
         let mut update = |how: Update, (fighter, lanes): (FighterId, &Mask), slot, yielded| {
             let (column, value) = (layout.column(fighter, slot), self.attacks[team].source(yielded));
-            // A lane whose duel has ended may hold anything.
-            let lanes = Some(lanes).filter(|&lanes| fight.is_party || *lanes != batch.live);
+            let lanes = Some(lanes).filter(|_| is_masked);
             columns::update_where(self.level, how, &mut batch.columns, column, value, lanes);
         };
         let changes = || attack.changes.iter().zip(&yields[yields.len() - attack.changes.len()..]);
@@ -340,7 +351,8 @@ impl Player<'_> {
         for (ending, count) in routine.program.endings.iter().zip(&runner.endings) {
             self.endings[fight.endings.partition_point(|listed| listed < ending)] += count;
         }
-        let some_lanes = Some(lanes).filter(|&lanes| fight.is_party || *lanes != batch.live);
+        let some_lanes = Some(lanes)
+            .filter(|&lanes| !layout.totals.is_empty() && (fight.is_party || *lanes != batch.live));
         for &Total { output, column, may_overflow } in &layout.totals {
             let yielded = runner.source(routine.tape.yields[usize::from(output)]);
             columns::update_where(self.level, Update::Add, &mut batch.columns, column, yielded, some_lanes);
