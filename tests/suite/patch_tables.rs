@@ -239,3 +239,12 @@ fn a_lost_column_and_repeated_labels_get_warnings_and_letter_case_none() {
     let ran = ran.warns("`foe` lacks 1 column of the first build's: ac").warns("`Rat` is repeated");
     assert!(!ran.stderr.contains("nothing looks up"), "{}", ran.stderr);
 }
+
+#[test]
+fn a_where_looks_up_the_table_of_its_whole_name_in_any_letter_case() {
+    let scenario = "rules = 'd20'\ntables = { firearms = 'arms.csv', arms = 'arms.csv' }\n\
+        [[sweep]]\ntable = 'foe.csv'\ninto = 'defender'\nwhere = 'Firearms[1].aim > 0'";
+    let files = [("x.toml", scenario), ("arms.csv", "id,aim\n1,3"), ("foe.csv", "name,ac\nRat,10")];
+    let ran = Sandbox::with(&files).run("check x.toml").exits(0).warns("nothing looks up `arms`");
+    assert!(!ran.stderr.contains("nothing looks up `firearms`"), "{}", ran.stderr);
+}

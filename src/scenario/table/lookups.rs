@@ -3,7 +3,7 @@
 use hitcurve_base::error::{Error, Result, nearest};
 use hitcurve_data::sheet::{Sheet, SheetLayout, for_lookup};
 use hitcurve_data::table::Tables;
-use hitcurve_rules::{Formula, Rules, TableLine};
+use hitcurve_rules::{Formula, Rules, TableLine, is_in_name};
 use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
@@ -149,10 +149,11 @@ fn conditions(document: &Item) -> Result<Vec<&str>> {
 
 /// Whether any of the `formulas`, or of the `texts` of others, looks up the table `name`.
 fn is_read(name: &str, formulas: &[&Formula], texts: &[&str]) -> bool {
+    let is_it = |other: &str| other.to_lowercase() == name.to_lowercase();
     let mut queries = formulas.iter().flat_map(|formula| formula.expr.queries());
-    queries
-        .any(|query| query.cell().is_some_and(|cell| cell.table.name.to_lowercase() == name.to_lowercase()))
-        || texts.iter().any(|text| text.contains(&format!("{name}[")))
+    let mut before_brackets = texts.iter().flat_map(|text| text.rsplit('[').skip(1));
+    queries.any(|query| query.cell().is_some_and(|cell| is_it(&cell.table.name)))
+        || before_brackets.any(|text| text.trim_end().rsplit(|c| !is_in_name(c)).next().is_some_and(is_it))
 }
 
 fn open(
