@@ -405,6 +405,14 @@ fn what_would_change_nothing_or_field_everyone_is_told() {
 }
 
 #[test]
+fn a_sides_number_that_every_row_replaces_is_told() {
+    party("Ogre", "hp = 5").run("check x.toml").exits(0).warns("`defender.hp` changes nothing: every row");
+    for (more, flags) in [("hp = 'mobs.hp * 2'", ""), ("count = 2", ""), ("", "--set defender.hp=5")] {
+        assert_eq!(party("Ogre", more).run(&format!("check x.toml {flags}")).exits(0).stderr, "");
+    }
+}
+
+#[test]
 fn allies_are_counted_by_their_own_hit_points_though_the_foes_have_fewer() {
     let rules = "use d20\naction shout { damage = 9\nresult hit }";
     let scenario = "[fight]\nlimit = 1\n[attacker]\ncount = 2\nplay = 'shout if allies(defender.hp < 3) > 0'\n[defender]\nhp = 2\nplay = 'wait'";

@@ -162,6 +162,22 @@ impl Parties {
         overridden.chain(varied).filter_map(warning).collect()
     }
 
+    /// A warning for each setting of a side's section that every row of its roster replaces.
+    pub(super) fn replaced_warnings(&self, sections: &Sections, grid: &Grid) -> Vec<Error> {
+        let warning = |setting: &Setting| {
+            let (team, None, stat) = self.declared.summand(setting.stat)? else { return None };
+            let sets_it = |row: &Vec<Assignment>| row.iter().any(|cell| cell.stat == stat);
+            let rows = &self.cells[team];
+            (!rows.is_empty() && rows.iter().flatten().all(sets_it)).then(|| {
+                let name = &grid.stats[stat].name;
+                let warning = format!("`{name}` changes nothing: every row of the roster has its own");
+                let remedy = "set it in a build or with `--set`, or by a formula that reads the column";
+                setting.place.error(warning).help(remedy)
+            })
+        };
+        sections.base.iter().filter(|setting| setting.origin == Origin::File).filter_map(warning).collect()
+    }
+
     pub fn side(&self, team: Team) -> &Party {
         &self.declared.sides[team]
     }

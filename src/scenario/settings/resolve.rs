@@ -75,7 +75,10 @@ pub(crate) fn grid(
     let (defaults, base) = (assignments(defaults)?, assignments(base)?);
     let mut grid = Grid { stats, axes, fixed, defaults, base, nudged, formula_order, parties: None };
     grid.parties = Parties::of(sections, &mut grid)?.map(Arc::new);
-    warnings.extend(grid.parties.iter().flat_map(|parties| parties.absent_warnings(sections, &grid)));
+    if let Some(parties) = &grid.parties {
+        warnings.extend(parties.absent_warnings(sections, &grid));
+        warnings.extend(parties.replaced_warnings(sections, &grid));
+    }
     for warning in grid.formulas().flat_map(|formula| &formula.warnings) {
         if !warnings.iter().any(|known: &Error| known.repeats(warning)) {
             warnings.push(warning.clone());
