@@ -152,7 +152,8 @@ pub(crate) fn agreement(agreement: &Agreement, scenario: &Scenario) -> Option<St
     let unchecked = lists::first_names(unchecked(agreement, scenario), MOST_SENTENCES);
     let gap = rounded(significant((agreement.widest_gap * 1e9).round() / 1e7, 2));
     let checks = counted(agreement.checks, "check");
-    let checks = format!("{checks} within chance, the widest gap {gap} percentage points");
+    let points = if gap == "1" { "point" } else { "points" };
+    let checks = format!("{checks} within chance, the widest gap {gap} percentage {points}");
     let sampled = left_to_sample(agreement, scenario);
     let in_time = format!("Only sampled, for want of time: {sampled} (`--method exact` tries for longer).");
     match (agreement.checks, unchecked.is_empty()) {
