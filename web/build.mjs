@@ -5,7 +5,6 @@ import { execFileSync, execSync } from "node:child_process";
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { gzipSync } from "node:zlib";
 
 const TARGET = "wasm32-unknown-unknown";
 /** What the binary's threads have, for rules nested to the stated limits. */
@@ -46,10 +45,9 @@ const sourceOf = async (engine) => {
 };
 
 const buildEditor = async () => {
-  execSync("npm ci --silent", { cwd: web, stdio: "inherit" });
   const { build } = await import("esbuild");
   const { packages } = JSON.parse(readFileSync(join(web, "package-lock.json"), "utf8"));
-  const bundled = Object.keys(packages).filter((folder) => folder && !folder.includes("esbuild"));
+  const bundled = Object.keys(packages).filter((folder) => folder && !packages[folder].dev);
   const licences = new Set(bundled.map((folder) => readFileSync(join(web, folder, "LICENSE"), "utf8")));
   const { outputFiles } = await build({
     entryPoints: [join(web, "editor", "editor.ts")],
@@ -63,12 +61,19 @@ const buildEditor = async () => {
   return outputFiles[0].text;
 };
 
+/**
+ * Zopfli's gzip is a twentieth smaller than zlib's, and opens as quickly.
+ * @type {(content: Uint8Array) => Promise<Uint8Array>}
+ */
+const gzip = async (content) => (await import("@gfx/zopfli")).gzipAsync(content, { numiterations: 1 });
+
+execSync("npm ci --silent --include=dev", { cwd: web, stdio: "inherit" });
 const editor = await buildEditor();
 const engine = buildEngine();
 // It goes first and comes back last, so that a build that is cut short is never embedded.
 const stamp = join(web, "built", "source.txt");
 rmSync(stamp, { force: true });
-writeFileSync(join(web, "built", "editor.js.gz"), gzipSync(editor, { level: 9 }));
-writeFileSync(join(web, "built", "engine.wasm.gz"), gzipSync(engine, { level: 9 }));
+writeFileSync(join(web, "built", "editor.js.gz"), await gzip(Buffer.from(editor)));
+writeFileSync(join(web, "built", "engine.wasm.gz"), await gzip(engine));
 writeFileSync(stamp, String(await sourceOf(engine)));
 console.log("Built web/built/. Now build hitcurve again, such as with `cargo install --locked --path .`");
