@@ -413,6 +413,34 @@ fn a_sides_number_that_every_row_replaces_is_told() {
 }
 
 #[test]
+fn an_area_reaches_all_its_targets_though_the_fighter_goes_down_on_the_way() {
+    let run = |action: &str, sides: &str, columns: [&str; 3], expected: [f64; 3]| {
+        let rules = format!(
+            "outcomes hit\nstate defender.hp: int = 10\noutput damage: int\nfight hp = defender.hp\naction {action}"
+        );
+        let scenario = format!("trials = 20000\ndefender.play = 'wait'\n{sides}\n[fight]\nstrikes = 1");
+        let results = Sandbox::with_rules(&rules, &scenario).results("");
+        assert_exact(&exact(&results, columns), &expected);
+        assert_within(&columns.map(|column| results.first(column)), &expected, 0.04);
+    };
+    let (three, columns) = ("defender.count = 3", ["draw", "lose", "damage_total"]);
+    run(
+        "burst on foes { damage = attacker.hp\nattacker.hp = 0\nresult hit }",
+        three,
+        columns,
+        [1.0, 0.0, 30.0],
+    );
+    run("burst on foes costs 10 attacker.hp { damage = 10\nresult hit }", three, columns, [1.0, 0.0, 30.0]);
+    // Thorns fell it at each foe by even chance, and healing after that does not raise it.
+    let thorns = "ball on foes { damage = 10\nattacker.hp = if chance(0.5) { 0 } else { 7 }\nresult hit }";
+    run(thorns, three, ["draw", "win", "hp_left"], [0.875, 0.125, 0.875]);
+    for line_up in ["a + b", "b + a"] {
+        let sides = format!("[attacker]\nline_up = '{line_up}'\na.hp = 5\nb = {{ hp = 20, play = 'wait' }}");
+        run("bomb on allies { damage = 6 }", &sides, ["undecided", "standing", "hp_left"], [1.0, 1.0, 14.0]);
+    }
+}
+
+#[test]
 fn allies_are_counted_by_their_own_hit_points_though_the_foes_have_fewer() {
     let rules = "use d20\naction shout { damage = 9\nresult hit }";
     let scenario = "[fight]\nlimit = 1\n[attacker]\ncount = 2\nplay = 'shout if allies(defender.hp < 3) > 0'\n[defender]\nhp = 2\nplay = 'wait'";

@@ -6,6 +6,7 @@
 //! may `scatter` its blows among many, and fills its `loads`; several at once are a `volley`. A fight that the `judge`
 //! ends is recorded in the `ledger` before the time moves on, and its lane may hold anything from then on.
 
+mod area;
 mod clocks;
 mod columns;
 mod compile;

@@ -2,7 +2,7 @@
 
 use hitcurve_base::error::Result;
 use hitcurve_data::value::Value;
-use hitcurve_program::fight::{ActionUse, Attack, FighterId, KindId, Load, Team, outputs_yielded};
+use hitcurve_program::fight::{ActionUse, Attack, FighterId, KindId, Load, Team};
 use hitcurve_rules::Reach;
 use hitcurve_rules::range::Range;
 
@@ -136,39 +136,20 @@ impl Player<'_> {
         Ok(())
     }
 
-    /// Runs an area's `setup`, and then its attack on each target in turn.
-    fn attack_each(
+    /// Runs one attack in `lanes`, makes its changes, and judges who is then down.
+    pub fn attack(
         &mut self,
         batch: &mut Batch,
-        one: &CompiledMove<'_>,
-        setup: (&Attack<'_>, &Routine<'_>),
+        (attack, routine): (&Attack<'_>, &Routine<'_>),
+        reach: Reach,
         lanes: &Mask,
         subject: Subject<'_>,
     ) -> Result<()> {
-        let (fight, layout) = (self.compiled.fight, &self.compiled.layout);
-        let kind = fight.fighters[subject.fighter];
-        self.attack(batch, setup, Reach::Nobody, lanes, Subject { targets: &[], ..subject })?;
-        for (&variable, &yielded) in
-            one.source.once.iter().zip(&setup.1.tape.yields[outputs_yielded(fight.rules)..])
-        {
-            let value = self.attacks[fight.kinds[kind].team].source(yielded);
-            columns::copy(self.level, &mut self.scratch, layout.variable(variable), value);
-        }
-        if let Some(action) = one.attack.numbers(Load::Action).next() {
-            self.use_of(kind, action).uses += columns::count(self.level, lanes) as f64;
-        }
-        for &(target, lanes) in subject.targets {
-            let lanes = lanes & self.standing(batch, subject.fighter) & self.standing(batch, target);
-            if lanes.has_any() {
-                let subject = Subject { targets: &[(target, lanes)], ..subject };
-                self.attack(batch, (&one.source.attack, &one.attack), one.source.reach, &lanes, subject)?;
-            }
-        }
-        Ok(())
+        self.attack_unjudged(batch, (attack, routine), reach, lanes, subject)?;
+        if self.is_deferred { Ok(()) } else { self.judge_attack(batch, attack, reach, lanes, subject) }
     }
 
-    /// Runs one attack in `lanes`, makes its changes, and judges who is then down.
-    fn attack(
+    pub fn attack_unjudged(
         &mut self,
         batch: &mut Batch,
         (attack, routine): (&Attack<'_>, &Routine<'_>),
@@ -203,7 +184,7 @@ impl Player<'_> {
             self.add_to_totals(batch, routine, lanes)?;
         }
         self.trace_blow(batch, routine, subject);
-        if self.is_deferred { Ok(()) } else { self.judge_attack(batch, attack, reach, lanes, subject) }
+        Ok(())
     }
 
     /// The hit points of the fallen count from 0.
@@ -281,7 +262,7 @@ impl Player<'_> {
         }
     }
 
-    fn use_of(&mut self, kind: KindId, action: usize) -> &mut ActionUse {
+    pub fn use_of(&mut self, kind: KindId, action: usize) -> &mut ActionUse {
         let actions = &mut self.records.of(kind).actions;
         actions.resize(self.compiled.fight.rules.actions.len(), ActionUse::default());
         &mut actions.raw[action]

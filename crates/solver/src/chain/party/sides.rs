@@ -86,6 +86,11 @@ impl<'f> Sides<'f> {
         &state.0[side][start..][..self.strides.0[side]]
     }
 
+    pub fn set_values(&self, state: &mut State, fighter: FighterId, values: &[i64]) {
+        let (side, start) = self.start_of(fighter);
+        state.0[side][start..][..values.len()].copy_from_slice(values);
+    }
+
     pub fn get(&self, state: &State, fighter: FighterId, slot: SlotId) -> Value {
         let (side, at) = self.place_of(fighter, slot);
         self.fight.slots[slot].first.with_rank(state.0[side][at])

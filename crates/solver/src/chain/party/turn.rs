@@ -14,6 +14,7 @@ use hitcurve_rules::tree::Variable;
 use super::sides::{Distribution, Sides, State};
 use super::walks::{Deed, DeedPart, Walks, Way};
 use crate::chain::effort::{ChainResult, PLAIN_STEP_COST, STATE_COST, WorkMeter};
+use crate::chain::states::OrderedMap;
 use crate::scalar::evaluate;
 
 /// Whom a program is run for.
@@ -160,7 +161,8 @@ impl<'f, 'm> Referee<'f, 'm> {
         Ok(())
     }
 
-    /// Runs an area's `setup`, and then its attack on each target in turn.
+    /// Runs an area's `setup`, and then its attack on each target in turn. A fighter who goes down on the way meets the
+    /// rest as it last stood, and nothing more changes for it.
     fn attack_each(
         &mut self,
         one: &'f Move<'f>,
@@ -172,24 +174,37 @@ impl<'f, 'm> Referee<'f, 'm> {
     ) -> ChainResult {
         let part = DeedPart::SetupOf(one.attack.program.endings.first().copied());
         let (results, ways) = self.attack(setup, Reach::Nobody, part, state, chance, Cause::of(fighter))?;
+        let at_first = self.sides.values_of(state, fighter).to_vec();
         for (state, chance, way) in results {
             let once = ways[way].yields[outputs_yielded(self.fight.rules)..].iter().copied();
             let variables: Vec<(Variable, Value)> = one.once.iter().copied().zip(once).collect();
-            let mut going: Distribution = [(state, chance)].into_iter().collect();
+            // Each state comes with the values that the fighter last stood with, if it is down.
+            let stood = (!self.sides.stands(&state, fighter)).then(|| at_first.clone());
+            let mut going: OrderedMap<(State, Option<Vec<i64>>), f64> =
+                [((state, stood), chance)].into_iter().collect();
             for &target in targets {
                 let cause = Cause { fighter, target: Some(target), variables: &variables };
-                for (state, chance) in std::mem::take(&mut going) {
-                    let results = if self.sides.stands(&state, fighter) && self.sides.stands(&state, target) {
-                        self.attack(&one.attack, one.reach, DeedPart::of(one.reach), &state, chance, cause)?.0
-                    } else {
-                        vec![(state, chance, 0)]
-                    };
-                    results
-                        .into_iter()
-                        .for_each(|(state, chance, _)| *going.entry(state).or_default() += chance);
+                for ((mut state, stood), chance) in std::mem::take(&mut going) {
+                    if !self.sides.stands(&state, target) {
+                        *going.entry((state, stood)).or_default() += chance;
+                        continue;
+                    }
+                    let own = self.sides.values_of(&state, fighter).to_vec();
+                    stood.iter().for_each(|stood| self.sides.set_values(&mut state, fighter, stood));
+                    let part = DeedPart::of(one.reach);
+                    for (mut state, chance, _) in
+                        self.attack(&one.attack, one.reach, part, &state, chance, cause)?.0
+                    {
+                        if stood.is_some() {
+                            self.sides.set_values(&mut state, fighter, &own);
+                        }
+                        let is_down = !self.sides.stands(&state, fighter);
+                        let stood = is_down.then(|| stood.as_ref().unwrap_or(&own).clone());
+                        *going.entry((state, stood)).or_default() += chance;
+                    }
                 }
             }
-            going.into_iter().for_each(|(state, chance)| *after.entry(state).or_default() += chance);
+            going.into_iter().for_each(|((state, _), chance)| *after.entry(state).or_default() += chance);
         }
         Ok(())
     }
