@@ -441,6 +441,14 @@ fn an_area_reaches_all_its_targets_though_the_fighter_goes_down_on_the_way() {
 }
 
 #[test]
+fn a_duration_that_is_almost_never_above_0_sets_off_no_alarm() {
+    let rules =
+        "outcomes hit, miss\noutput damage: int\nif chance(0.999999) { damage = 1\nresult hit }\nresult miss";
+    let scenario = "trials = 2000\n[fight]\nhp = 1\n[defender]\nline_up = 'a then a'\na = {}";
+    Sandbox::with_rules(rules, scenario).run("check x.toml").exits(0).prints("agree");
+}
+
+#[test]
 fn allies_are_counted_by_their_own_hit_points_though_the_foes_have_fewer() {
     let rules = "use d20\naction shout { damage = 9\nresult hit }";
     let scenario = "[fight]\nlimit = 1\n[attacker]\ncount = 2\nplay = 'shout if allies(defender.hp < 3) > 0'\n[defender]\nhp = 2\nplay = 'wait'";

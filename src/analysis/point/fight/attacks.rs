@@ -4,7 +4,7 @@
 
 use hitcurve_base::index::List;
 
-use hitcurve_program::fight::{FightValue, Measure};
+use hitcurve_program::fight::{Delay, FightValue, Kind, Measure};
 use hitcurve_rules::range::Range;
 use hitcurve_rules::{EndingId, OutcomeId, OutputId};
 use hitcurve_sampler::{FightTally, Sums};
@@ -149,7 +149,12 @@ impl PlayedFight<'_> {
             Measure::Value(FightValue::Total(output)) => self.greatest_of(output),
             Measure::Value(FightValue::Strikes) if self.fight.is_party => 1.0,
             Measure::Value(FightValue::Duration) if self.fight.is_party => {
-                self.solution.fights.yields.get(position)?.mean / self.mean_attacks().max(1.0)
+                let usual = self.solution.fights.yields.get(position)?.mean / self.mean_attacks().max(1.0);
+                let longest_wait = |kind: &Kind<'_>| match kind.every {
+                    Delay::Fixed(delay) => delay.max(kind.start),
+                    Delay::Varying(_) => kind.start,
+                };
+                self.fight.kinds.iter().map(longest_wait).fold(usual, f64::max)
             }
             _ => return None,
         };
