@@ -449,6 +449,20 @@ fn a_duration_that_is_almost_never_above_0_sets_off_no_alarm() {
 }
 
 #[test]
+fn a_build_with_its_own_rules_runs_beside_one_that_sets_a_count() {
+    let builds = "[[build]]\nname = 'old'\n[[build]]\nname = 'new'\nrules = 'new.rules'\n\
+        [[build]]\nname = 'two'\ndefender.count = 2";
+    let scenario =
+        format!("method = 'exact'\n[fight]\nstrikes = {{ attacker = 1, defender = 0 }}\nhp = 1\n{builds}");
+    let sandbox = Sandbox::with_rules(ARMY_RULES, &scenario);
+    sandbox.write("new.rules", ARMY_RULES);
+    assert_exact(
+        &sandbox.results("").numbers("defender_standing_exact"),
+        &[5.0 / 6.0, 5.0 / 6.0, 11.0 / 6.0],
+    );
+}
+
+#[test]
 fn allies_are_counted_by_their_own_hit_points_though_the_foes_have_fewer() {
     let rules = "use d20\naction shout { damage = 9\nresult hit }";
     let scenario = "[fight]\nlimit = 1\n[attacker]\ncount = 2\nplay = 'shout if allies(defender.hp < 3) > 0'\n[defender]\nhp = 2\nplay = 'wait'";

@@ -80,6 +80,8 @@ pub(crate) struct DeclaredParties {
     pub owners: FxHashMap<StatId, (Member, StatId)>,
     /// The sides' and members' stats that some text names.
     pub mentioned: BTreeSet<StatId>,
+    /// The keys that anything names, in a build of any edition too.
+    pub named_keys: BTreeSet<StatId>,
     /// Whether the fight is one of parties, whatever its tables set.
     pub is_party: bool,
     /// Whether any build, of this edition or another, writes a line-up with waves.
@@ -99,6 +101,7 @@ impl DeclaredParties {
             sides,
             owners: FxHashMap::default(),
             mentioned: BTreeSet::new(),
+            named_keys: BTreeSet::new(),
             is_party: false,
             builds_have_waves,
         };
@@ -117,7 +120,10 @@ impl DeclaredParties {
                 parties.add_member(team, fighter, &place.find(fighter), stats)?;
             }
             let Some(stat) = stats.find_loosely(name) else { continue };
-            parties.is_party |= stats[stat].kind == StatKind::Key;
+            if stats[stat].kind == StatKind::Key {
+                parties.is_party = true;
+                parties.named_keys.insert(stat);
+            }
             if *is_in_text && parties.summand(stat).is_some() {
                 parties.mentioned.insert(stat);
             }

@@ -112,7 +112,7 @@ impl Parties {
             party.is_named
                 || [party.count, party.line_up]
                     .iter()
-                    .any(|key| moved.contains(key) || declared.mentioned.contains(key))
+                    .any(|key| moved.contains(key) || declared.named_keys.contains(key))
         });
         let mut totals = Vec::new();
         for &stat in &declared.mentioned {
