@@ -73,18 +73,12 @@ impl Narrator<'_> {
         )
     }
 
-    /// A fighter's name, with its number if there are several of its kind. A kind that both sides have gets the side's too.
+    /// A fighter's name. A kind that both sides have gets the side's too.
     fn name(&self, fighter: FighterId) -> String {
-        let (fighters, kind) = (&self.fight.fighters, self.fight.kind_of(fighter));
-        let copies = || fighters.keys().filter(|&other| fighters[other] == fighters[fighter]);
+        let (kind, name) = (self.fight.kind_of(fighter), self.fight.name_of(fighter));
         let is_on_both_sides =
             self.fight.kinds.iter().any(|other| other.team != kind.team && other.name == kind.name);
-        let name =
-            if is_on_both_sides { format!("{} {}", kind.team.name(), kind.name) } else { kind.name.clone() };
-        match copies().position(|other| other == fighter) {
-            Some(position) if copies().count() > 1 => format!("{name} {}", position + 1),
-            _ => name,
-        }
+        if is_on_both_sides { format!("{} {name}", kind.team.name()) } else { name }
     }
 
     /// A row for each blow of a turn. What two blows change together stands beside the second.

@@ -165,6 +165,16 @@ impl<'r> Fight<'r> {
         &self.kinds[self.fighters[fighter]]
     }
 
+    /// A fighter's name, with its number if there are several of its kind.
+    pub fn name_of(&self, fighter: FighterId) -> String {
+        let copies = || self.fighters.keys().filter(|&other| self.fighters[other] == self.fighters[fighter]);
+        let name = &self.kind_of(fighter).name;
+        match copies().position(|other| other == fighter) {
+            Some(position) if copies().count() > 1 => format!("{name} {}", position + 1),
+            _ => name.clone(),
+        }
+    }
+
     /// The `team`'s fighters in one wave, in their line-up.
     #[inline]
     pub fn side(&self, team: Team, wave: usize) -> &[FighterId] {

@@ -1,7 +1,7 @@
-//! Counts the fights of a party as they end.
+//! Counts fights as they end.
 //!
-//! A state does not say how many turns were taken to reach it, or in earlier waves how long. So strikes, totals and
-//! the duration of several waves have only their means.
+//! A state does not say how many turns were taken to reach it, or in earlier waves how long. Where the caller does not
+//! know either, those have only their means, as totals do.
 
 use hitcurve_data::value::Value::{self, Float, Int};
 use hitcurve_program::fight::{
@@ -19,103 +19,147 @@ use crate::scalar::evaluate;
 use crate::walk::tail::DroppedTail;
 use crate::{Marginal, NoAnswer, TailSensitive, Unsolved};
 
-/// The fights that have ended so far.
-pub(super) struct Endings<'f> {
-    fight: &'f Fight<'f>,
-    outcomes: [f64; 4],
-    /// `None` for a measure that reads what a state does not say.
-    measures: Vec<Option<MeasureDistribution>>,
-    records: Records,
-    /// The means so far.
+/// How long a fight, or a part of one, has taken.
+#[derive(Clone, Copy, Default)]
+pub(in crate::chain) struct Length {
+    /// The attackers' turns.
     pub strikes: f64,
     pub duration: f64,
-    /// The chance of the fights that were not followed to their end.
-    pub dropped: f64,
+    pub elapsed: f64,
 }
 
-impl<'f> Endings<'f> {
-    pub fn new(fight: &'f Fight<'f>) -> Self {
-        let is_in_state = |value: &FightValue| match value {
-            FightValue::Strikes | FightValue::Total(_) => false,
-            FightValue::Duration => fight.waves.len() == 1,
-            _ => true,
+/// A state in which a fight has ended.
+pub(in crate::chain) struct Ended<'e> {
+    fight: &'e Fight<'e>,
+    sides: &'e Sides<'e>,
+    state: &'e State,
+    is_down: PerTeam<bool>,
+    cleared: usize,
+}
+
+impl<'e> Ended<'e> {
+    pub fn new(sides: &'e Sides<'e>, state: &'e State, is_beaten: PerTeam<bool>) -> Self {
+        let (fight, cleared) = (sides.fight, sides.wave + usize::from(is_beaten[Team::Defender]));
+        let is_down = PerTeam([is_beaten[Team::Attacker], cleared == fight.waves.len()]);
+        Self { fight, sides, state, is_down, cleared }
+    }
+
+    pub fn outcome(&self) -> FightOutcome {
+        FightOutcome::of(self.is_down)
+    }
+
+    /// Each who stands, and whether its wave was reached.
+    fn standing(&self) -> impl Iterator<Item = (FighterId, bool)> {
+        let met = Team::BOTH.into_iter().flat_map(|team| self.sides.standing(self.state, team));
+        let unmet = self.fight.waves[self.sides.wave + 1..].iter().flatten();
+        met.map(|fighter| (fighter, true)).chain(unmet.map(|&fighter| (fighter, false)))
+    }
+
+    fn summand(&self, (fighter, is_met): (FighterId, bool), summand: Summand) -> Value {
+        let slot = |slot: SlotId| {
+            if is_met {
+                self.sides.get(self.state, fighter, slot)
+            } else {
+                self.fight.kind_of(fighter).firsts[slot]
+            }
         };
-        let measures = fight
-            .measures
-            .iter()
-            .map(|(measure, _)| measure.reads().iter().all(is_in_state).then(Default::default));
-        Self {
-            fight,
-            outcomes: [0.0; 4],
-            measures: measures.collect(),
-            records: Records::default(),
-            strikes: 0.0,
-            duration: 0.0,
-            dropped: 0.0,
+        match summand {
+            Summand::Constant(value) => value,
+            Summand::Slot(id) => slot(id),
+            Summand::HitPoints(id) => slot(id).max(slot(id).with_rank(0)),
         }
     }
 
-    /// Counts a fight that ends in `state`, at this `time` in its wave.
-    pub fn add(
-        &mut self,
-        sides: &Sides<'_>,
-        state: &State,
-        is_beaten: PerTeam<bool>,
-        time: f64,
-        chance: f64,
-    ) -> ChainResult {
+    /// Any figure but a total, of a fight of this `length`.
+    pub fn value(&self, value: FightValue, length: Length) -> Value {
         let fight = self.fight;
-        let cleared = sides.wave + usize::from(is_beaten[Team::Defender]);
-        let is_down = PerTeam([is_beaten[Team::Attacker], cleared == fight.waves.len()]);
-        let outcome = FightOutcome::of(is_down);
-        self.outcomes[outcome as usize] += chance;
-
-        let unmet = fight.waves[sides.wave + 1..].iter().flatten().map(|&fighter| (fighter, false));
-        let met = Team::BOTH
-            .into_iter()
-            .flat_map(|team| sides.standing(state, team))
-            .map(|fighter| (fighter, true));
-        let standing: Vec<(FighterId, bool)> = met.chain(unmet).collect();
-        let summand = |&(fighter, is_met): &(FighterId, bool), summand: Summand| {
-            let slot = |slot: SlotId| {
-                if is_met { sides.get(state, fighter, slot) } else { fight.kind_of(fighter).firsts[slot] }
-            };
-            match summand {
-                Summand::Constant(value) => value,
-                Summand::Slot(id) => slot(id),
-                Summand::HitPoints(id) => slot(id).max(slot(id).with_rank(0)),
-            }
-        };
-        for one in &standing {
-            let record = self.records.of(fight.fighters[one.0]);
-            record.standing += chance;
-            record.hp_left += fight
-                .kind_of(one.0)
-                .hp
-                .map_or(0.0, |hp| summand(one, Summand::HitPoints(hp)).float() * chance);
-        }
-        let read = |value: FightValue| match (value, fight.summands(value)) {
+        let duellist = |team: Team| (FighterId::from(team.position()), true);
+        match (value, fight.summands(value)) {
             (_, Some(summands)) => {
-                let parts =
-                    standing.iter().filter_map(|one| Some(summand(one, summands[fight.fighters[one.0]]?)));
+                let parts = self
+                    .standing()
+                    .filter_map(|one| Some(self.summand(one, summands[fight.fighters[one.0]]?)));
                 match fight.range_of(value).low {
                     Float(_) => Float(snap_sum(parts.map(Value::float).fold(0.0, |sum, part| sum + part))),
                     _ => Int(parts.map(Value::int).sum()),
                 }
             }
-            (FightValue::Outcome, _) => Int(outcome as i64),
-            (FightValue::Cleared, _) => Int(cleared as i64),
-            (FightValue::Duration, _) => Float(time),
-            (FightValue::Slot(shared), _) => sides.get(state, 0.into(), shared),
-            _ => unreachable!("a party's state does not give {value:?}"),
-        };
-        for ((measure, _), values) in fight.measures.iter().zip(&mut self.measures) {
-            let Some(values) = values else { continue };
-            let value = match measure {
-                Measure::Value(value) => read(*value),
-                Measure::DownAt(team) => Float(if is_down[*team] { time } else { NEVER_DOWN }),
+            (FightValue::Outcome, _) => Int(self.outcome() as i64),
+            (FightValue::Cleared, _) => Int(self.cleared as i64),
+            (FightValue::Strikes, _) => Int(length.strikes as i64),
+            (FightValue::Duration, _) => Float(length.duration),
+            (FightValue::Elapsed, _) => Float(length.elapsed),
+            (FightValue::Slot(slot), _) => {
+                self.summand(duellist(fight.slots[slot].owner.unwrap_or(Team::Attacker)), Summand::Slot(slot))
+            }
+            (FightValue::HpLeft(team), _) => {
+                let hp = fight.duellist(team).hp.expect("only hit points are left");
+                self.summand(duellist(team), Summand::HitPoints(hp))
+            }
+            _ => unreachable!("a state does not give {value:?}"),
+        }
+    }
+}
+
+/// The fights that have ended so far.
+pub(in crate::chain) struct Endings<'f> {
+    fight: &'f Fight<'f>,
+    outcomes: [f64; 4],
+    /// `None` for a measure that reads what is not known of each fight.
+    measures: Vec<Option<MeasureDistribution>>,
+    records: Records,
+    /// The mean so far.
+    pub mean: Length,
+    /// The chance of the fights that were not followed to their end.
+    pub dropped: f64,
+}
+
+impl<'f> Endings<'f> {
+    /// A measure gets a distribution if all that it reads `is_known` of each fight.
+    pub fn new(fight: &'f Fight<'f>, is_known: impl Fn(FightValue) -> bool) -> Self {
+        let measures = fight
+            .measures
+            .iter()
+            .map(|(measure, _)| measure.reads().into_iter().all(&is_known).then(Default::default));
+        Self {
+            fight,
+            outcomes: [0.0; 4],
+            measures: measures.collect(),
+            records: Records::default(),
+            mean: Length::default(),
+            dropped: 0.0,
+        }
+    }
+
+    /// Counts the outcome of a fight, and who stands.
+    pub fn count(&mut self, ended: &Ended<'_>, chance: f64) {
+        self.outcomes[ended.outcome() as usize] += chance;
+        for one in ended.standing() {
+            let record = self.records.of(self.fight.fighters[one.0]);
+            record.standing += chance;
+            let hp = self.fight.kind_of(one.0).hp;
+            record.hp_left +=
+                hp.map_or(0.0, |hp| ended.summand(one, Summand::HitPoints(hp)).float() * chance);
+        }
+    }
+
+    /// Adds a fight of this `length` to the measures at these `positions`.
+    pub fn measure(
+        &mut self,
+        positions: impl IntoIterator<Item = usize>,
+        ended: &Ended<'_>,
+        length: Length,
+        chance: f64,
+    ) -> ChainResult {
+        for position in positions {
+            let Some(values) = &mut self.measures[position] else { continue };
+            let value = match &self.fight.measures[position].0 {
+                Measure::Value(value) => ended.value(*value, length),
+                Measure::DownAt(team) => {
+                    Float(if ended.is_down[*team] { length.duration } else { NEVER_DOWN })
+                }
                 Measure::Formula(formula) => evaluate(formula, |load| match load {
-                    Load::Ended(value) => read(value),
+                    Load::Ended(value) => ended.value(value, length),
                     _ => unreachable!("a measure loads only what a fight ended with"),
                 })?,
             };
@@ -165,8 +209,9 @@ impl<'f> Endings<'f> {
         let measures =
             fight.measures.iter().zip(&self.measures).map(|((measure, _), values)| match (values, measure) {
                 (Some(values), _) => values.marginal(all),
-                (None, Measure::Value(FightValue::Strikes)) => only_mean(self.strikes),
-                (None, Measure::Value(FightValue::Duration)) => only_mean(self.duration),
+                (None, Measure::Value(FightValue::Strikes)) => only_mean(self.mean.strikes),
+                (None, Measure::Value(FightValue::Duration)) => only_mean(self.mean.duration),
+                (None, Measure::Value(FightValue::Elapsed)) => only_mean(self.mean.elapsed),
                 (None, &Measure::Value(FightValue::Total(output))) => only_mean(totals[usize::from(output)]),
                 (None, _) => only_mean(f64::NAN),
             });
@@ -194,7 +239,7 @@ impl<'f> Endings<'f> {
         let mut solution = FightSolution {
             endings: endings.iter().map(|count| count / all + self.dropped).collect(),
             records: self.records.scaled(1.0 / all),
-            strikes: self.strikes / all,
+            strikes: self.mean.strikes / all,
             ..FightSolution::of(fight, outcomes, yields)
         };
         if is_unread {

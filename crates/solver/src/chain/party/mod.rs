@@ -10,37 +10,36 @@
 //! | `turn` | All that one fighter's turn can make of a state. |
 //! | `steps` | The transitions of a turn or a volley, kept for the next time. |
 //! | `volleys` | A volley that only harms the foe, built shot by shot. |
+//! | `starts` | The rest before a wave, and its order. |
 //! | `wave` | The timetable, and the distribution that it moves. |
 //! | `ending` | Counts the fights that end. |
 
-mod ending;
-mod sides;
-mod steps;
-mod turn;
+pub(super) mod ending;
+pub(super) mod sides;
+pub(super) mod starts;
+pub(super) mod steps;
+pub(super) mod turn;
 mod volleys;
-mod walks;
+pub(super) mod walks;
 mod wave;
 
-use hitcurve_data::value::Value;
-use hitcurve_program::fight::{Delay, Down, Fight, FighterId, Load, Team, TieBreak};
+use hitcurve_program::fight::{Delay, Down, Fight, FightValue, Load, Team, TieBreak};
 use hitcurve_rules::tactics::TargetRule;
 
 use super::FightSolution;
 use super::effort::{Abandoned, ChainResult, WorkMeter, hold};
-use super::states::OrderedMap;
 use crate::{NoAnswer, Unsolved};
 use ending::Endings;
-use sides::{Distribution, Sides, State};
+use sides::{Distribution, Sides};
+use starts::{by_order, rested};
 use steps::Steps;
-use turn::{Cause, Referee};
+use turn::Referee;
 use wave::Wave;
 
 /// A guess at each fighter's attacks, by which the work that a fight may take is set.
 const USUAL_STRIKES: f64 = 4.0;
 /// The least chances that are followed. The next is tried if what was dropped could move a mean, as it can a tiny one.
 const FLOORS: [f64; 3] = [1e-29, 1e-50, 1e-120];
-/// The work of ranking one way that initiative can fall.
-const ORDER_COST: usize = 60;
 
 pub(super) fn solve(fight: &Fight<'_>, meter: &mut WorkMeter) -> ChainResult<FightSolution> {
     let reads_clock = fight.kinds.iter().any(|kind| {
@@ -75,7 +74,11 @@ fn solve_down_to(
     meter: &mut WorkMeter,
 ) -> ChainResult<FightSolution> {
     let mut referee = Referee::new(fight, floor, meter);
-    let mut endings = Endings::new(fight);
+    let mut endings = Endings::new(fight, |value| match value {
+        FightValue::Strikes | FightValue::Total(_) => false,
+        FightValue::Duration => fight.waves.len() == 1,
+        _ => true,
+    });
     let firsts = match fight.first {
         TieBreak::Always(team) => vec![team],
         TieBreak::Random => Team::BOTH.into(),
@@ -88,6 +91,7 @@ fn solve_down_to(
         for wave in 0..fight.waves.len() {
             let mut steps = Steps::new(fight, reads_clock);
             let mut survivors = Distribution::default();
+            referee.time = 0.0;
             for (order, starts) in by_order(&mut referee, starts, first)? {
                 Wave {
                     referee: &mut referee,
@@ -97,9 +101,10 @@ fn solve_down_to(
                 }
                 .play(&order, starts)?;
             }
-            endings.strikes += steps.finish(&mut referee.walks);
+            endings.mean.strikes += steps.finish(&mut referee.walks);
             starts = if wave + 1 < fight.waves.len() {
-                rested(&mut referee, survivors, wave + 1)?
+                referee.sides = Sides::new(fight, wave + 1);
+                rested(&mut referee, survivors)?
             } else {
                 survivors
             };
@@ -125,102 +130,4 @@ fn likely_states(fight: &Fight<'_>, wave: usize) -> f64 {
         if is_spread { values.map(|values| values + 1.0).product() } else { values.sum::<f64>() + 1.0 }
     };
     Team::BOTH.map(of_side).iter().product()
-}
-
-/// The states in which a wave begins, judged, and grouped by the order in which its fighters then act.
-fn by_order(
-    referee: &mut Referee<'_, '_>,
-    starts: Distribution,
-    first: Team,
-) -> ChainResult<OrderedMap<Vec<FighterId>, Distribution>> {
-    let (fight, wave) = (referee.fight, referee.sides.wave);
-    let usual: Vec<FighterId> =
-        [first, first.other()].into_iter().flat_map(|team| fight.side(team, wave)).copied().collect();
-    let mut grouped: OrderedMap<Vec<FighterId>, Distribution> = OrderedMap::default();
-    let mut known: OrderedMap<Vec<Ranks>, OrderedMap<Vec<FighterId>, f64>> = OrderedMap::default();
-    referee.time = 0.0;
-    for (mut state, chance) in starts {
-        referee.judge_all(&mut state)?;
-        let mut rolls = Vec::new();
-        for &fighter in &usual {
-            let program =
-                fight.kind_of(fighter).initiative.as_ref().filter(|_| referee.sides.stands(&state, fighter));
-            let values =
-                program.map(|program| referee.values(program, &state, Cause::of(fighter))).transpose()?;
-            let values = values.unwrap_or(vec![(Value::Float(f64::MIN), 1.0)]);
-            rolls.push(
-                values
-                    .into_iter()
-                    .map(|(value, chance)| (Value::Float(value.float()).rank(), chance.to_bits()))
-                    .collect(),
-            );
-        }
-        if !known.contains_key(&rolls) {
-            known.insert(rolls.clone(), orders(&usual, &rolls, referee.meter)?);
-        }
-        for (order, weight) in &known[&rolls] {
-            *grouped.entry(order.clone()).or_default().entry(state.clone()).or_default() += chance * weight;
-        }
-    }
-    Ok(grouped)
-}
-
-/// The rank of each initiative that a fighter may roll, with the bits of its chance.
-type Ranks = Vec<(i64, u64)>;
-
-/// The chance of each order of the `fighters`, where each has these `rolls`.
-fn orders(
-    fighters: &[FighterId],
-    rolls: &[Ranks],
-    meter: &mut WorkMeter,
-) -> ChainResult<OrderedMap<Vec<FighterId>, f64>> {
-    let ways = rolls.iter().map(Vec::len).fold(1, usize::saturating_mul);
-    meter.spend(ways.saturating_mul(ORDER_COST + 10 * fighters.len()))?;
-    let mut orders: OrderedMap<Vec<FighterId>, f64> = OrderedMap::default();
-    for mut way in 0..ways {
-        let (mut ranked, mut chance) = (Vec::new(), 1.0);
-        for (&fighter, own) in fighters.iter().zip(rolls) {
-            let (rank, bits) = own[way % own.len()];
-            way /= own.len();
-            chance *= f64::from_bits(bits);
-            ranked.push((std::cmp::Reverse(rank), fighter));
-        }
-        ranked.sort_by_key(|&(rank, _)| rank);
-        *orders.entry(ranked.into_iter().map(|(_, fighter)| fighter).collect()).or_default() += chance;
-    }
-    Ok(orders)
-}
-
-/// The states in which the `survivors` meet the next `wave`, once those who stand have rested.
-fn rested(referee: &mut Referee<'_, '_>, survivors: Distribution, wave: usize) -> ChainResult<Distribution> {
-    let fight = referee.fight;
-    referee.sides = Sides::new(fight, wave);
-    let mut starts = Distribution::default();
-    for (survived, chance) in survivors {
-        let mut before: State = referee.sides.at_first();
-        before.0[Team::Attacker.position()].clone_from(&survived.0[Team::Attacker.position()]);
-        let mut ways: Distribution = [(before.clone(), chance)].into_iter().collect();
-        for &fighter in &fight.attackers {
-            for (slot, program) in fight
-                .kind_of(fighter)
-                .turn
-                .rest
-                .iter()
-                .filter(|_| referee.sides.stands(&before, fighter))
-                .collect::<Vec<_>>()
-            {
-                let values = referee.values(program, &before, Cause::of(fighter))?;
-                referee.spend_states(ways.len() * values.len())?;
-                for (state, chance) in std::mem::take(&mut ways) {
-                    for &(value, weight) in &values {
-                        let mut state = state.clone();
-                        referee.sides.set(&mut state, fighter, *slot, value);
-                        *ways.entry(state).or_default() += chance * weight;
-                    }
-                }
-            }
-        }
-        ways.into_iter().for_each(|(state, chance)| *starts.entry(state).or_default() += chance);
-    }
-    Ok(starts)
 }

@@ -11,16 +11,16 @@ use crate::chain::states::OrderedMap;
 /// For each side: whether each fighter stands, and then the rank of each of its slots. The attackers' ends with the
 /// slots that all share.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) struct State(pub [Vec<i64>; 2]);
+pub(in crate::chain) struct State(pub [Vec<i64>; 2]);
 
-pub(super) type Distribution = OrderedMap<State, f64>;
+pub(in crate::chain) type Distribution = OrderedMap<State, f64>;
 
 /// A state as the number of each side's part.
-pub(super) type Numbered = PerTeam<usize>;
+pub(in crate::chain) type Numbered = PerTeam<usize>;
 
 /// Where a wave's states keep each value, and the parts that have been met.
-pub(super) struct Sides<'f> {
-    fight: &'f Fight<'f>,
+pub(in crate::chain) struct Sides<'f> {
+    pub fight: &'f Fight<'f>,
     pub wave: usize,
     /// Each slot's position among its owner's, or among the shared ones.
     positions: List<SlotId, usize>,
@@ -64,7 +64,7 @@ impl<'f> Sides<'f> {
     }
 
     /// The side and the position at which a fighter of this wave begins.
-    fn start_of(&self, fighter: FighterId) -> (usize, usize) {
+    pub fn start_of(&self, fighter: FighterId) -> (usize, usize) {
         let team = self.fight.kind_of(fighter).team;
         (
             team.position(),
@@ -72,7 +72,8 @@ impl<'f> Sides<'f> {
         )
     }
 
-    fn place_of(&self, fighter: FighterId, slot: SlotId) -> (usize, usize) {
+    /// The side and the position at which a fighter of this wave has a slot.
+    pub fn place_of(&self, fighter: FighterId, slot: SlotId) -> (usize, usize) {
         if self.fight.slots[slot].owner.is_none() {
             return (0, self.fight.attackers.len() * self.strides[Team::Attacker] + self.positions[slot]);
         }
@@ -116,22 +117,39 @@ impl<'f> Sides<'f> {
     }
 
     /// The state's numbers. Unless the fallen may be raised, what they were left with is forgotten first.
-    pub fn numbered(&mut self, State(parts): State) -> Numbered {
-        let mut parts = parts.into_iter();
+    pub fn numbered(&mut self, mut state: State) -> Numbered {
+        self.forget_fallen(&mut state);
+        self.numbered_as_is(state)
+    }
+
+    pub fn numbered_as_is(&mut self, mut state: State) -> Numbered {
         PerTeam::each(|team| {
-            let mut part = parts.next().unwrap_or_default();
-            let mut is_beaten = true;
-            for own in part.chunks_exact_mut(self.strides[team]).take(self.fight.side(team, self.wave).len())
-            {
-                is_beaten &= own[0] == 0;
-                if own[0] == 0 && !self.may_revive {
-                    own.fill(0);
-                }
-            }
-            let (number, is_new) = self.met[team].insert_full(part);
+            let is_beaten = self.is_beaten(&state, team);
+            let (number, is_new) = self.met[team].insert_full(std::mem::take(&mut state.0[team.position()]));
             self.beaten[team].extend((is_new && is_beaten).then_some(number));
             number
         })
+    }
+
+    /// Forgets what the fallen were left with, unless they may be raised.
+    pub fn forget_fallen(&self, state: &mut State) {
+        for team in Team::BOTH.into_iter().filter(|_| !self.may_revive) {
+            let fighters = state.0[team.position()].chunks_exact_mut(self.strides[team]);
+            fighters
+                .take(self.fight.side(team, self.wave).len())
+                .filter(|own| own[0] == 0)
+                .for_each(|own| own.fill(0));
+        }
+    }
+
+    pub fn is_beaten(&self, state: &State, team: Team) -> bool {
+        let fighters = state.0[team.position()].iter().step_by(self.strides[team]);
+        fighters.take(self.fight.side(team, self.wave).len()).all(|&stands| stands == 0)
+    }
+
+    /// The values of one of the `team`'s parts.
+    pub fn part(&self, team: Team, number: usize) -> &[i64] {
+        &self.met[team][number]
     }
 
     pub fn state(&self, numbered: Numbered) -> State {

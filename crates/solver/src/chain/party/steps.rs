@@ -124,7 +124,7 @@ impl Steps {
 }
 
 /// Each pair of the two sides' `copies`, merged, and judged anew.
-fn merged(
+pub(in crate::chain) fn merged(
     referee: &mut Referee<'_, '_>,
     before: &State,
     [own, other]: [&Distribution; 2],

@@ -19,7 +19,7 @@ use crate::scalar::evaluate;
 
 /// Whom a program is run for.
 #[derive(Clone, Copy)]
-pub(super) struct Cause<'c> {
+pub(in crate::chain) struct Cause<'c> {
     fighter: FighterId,
     target: Option<FighterId>,
     variables: &'c [(Variable, Value)],
@@ -32,7 +32,7 @@ impl Cause<'_> {
 }
 
 /// Plays turns on states.
-pub(super) struct Referee<'f, 'm> {
+pub(in crate::chain) struct Referee<'f, 'm> {
     pub fight: &'f Fight<'f>,
     pub sides: Sides<'f>,
     pub walks: Walks<'f>,

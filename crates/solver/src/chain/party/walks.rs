@@ -19,7 +19,7 @@ use crate::walk::liveness::{Live, live_before};
 use crate::walk::walk_loaded;
 
 /// One way for a program to end.
-pub(super) struct Way {
+pub(in crate::chain) struct Way {
     pub ending: EndingId,
     pub yields: Vec<Value>,
     pub chance: f64,
@@ -27,7 +27,7 @@ pub(super) struct Way {
 
 /// An attack's walk as one kind makes it on another.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Deed {
+pub(in crate::chain) struct Deed {
     pub walk: usize,
     pub kind: KindId,
     pub target: Option<KindId>,
@@ -36,7 +36,7 @@ pub(super) struct Deed {
 
 /// How a deed counts among its action's uses.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum DeedPart {
+pub(in crate::chain) enum DeedPart {
     /// Once, as the action that it ends in.
     Whole,
     /// Once, as the action of this ending: it is an area's setup.
@@ -60,7 +60,7 @@ struct Prepared<'f> {
 
 /// Every walk so far, by its program's address and the ranks of its loads.
 #[derive(Default)]
-pub(super) struct Walks<'f> {
+pub(in crate::chain) struct Walks<'f> {
     prepared: FxHashMap<usize, Prepared<'f>>,
     known: OrderedMap<(usize, StateKey), Rc<[Way]>>,
     /// How often a fight has each deed, on average.

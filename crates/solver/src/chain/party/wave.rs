@@ -2,7 +2,7 @@
 
 use hitcurve_program::fight::{Delay, FighterId, PerTeam, Team, TieBreak, time_after};
 
-use super::ending::Endings;
+use super::ending::{Ended, Endings, Length};
 use super::sides::{Distribution, Numbered};
 use super::steps::Steps;
 use super::turn::Referee;
@@ -195,11 +195,15 @@ impl Wave<'_, '_, '_> {
         self.referee.spend_states(2 + self.referee.fight.measures.len() / 2)?;
         let sides = &self.referee.sides;
         let is_beaten = PerTeam::each(|team| sides.beaten[team].binary_search(&state[team]).is_ok());
-        self.endings.duration += mass * time;
+        self.endings.mean.duration += mass * time;
         if is_beaten.0 == [false, true] && sides.wave + 1 < self.referee.fight.waves.len() {
             *self.survivors.entry(sides.state(state)).or_default() += mass;
             return Ok(());
         }
-        self.endings.add(sides, &sides.state(state), is_beaten, time, mass)
+        let state = sides.state(state);
+        let (ended, length) =
+            (Ended::new(sides, &state, is_beaten), Length { duration: time, ..Length::default() });
+        self.endings.count(&ended, mass);
+        self.endings.measure(0..sides.fight.measures.len(), &ended, length, mass)
     }
 }
