@@ -184,11 +184,15 @@ impl<'s> Results<'s> {
         (!value.is_nan()).then_some(value)
     }
 
-    /// Where `point` stands on the axis named `column`, such as a build's name; or a `derived` as text.
+    /// Where `point` stands on the axis named `column`, such as a build's name; or a `derived` or `suggested_play` as text.
     pub fn label(&self, point: usize, column: &str) -> Option<String> {
         let measured = self.points.get(point)?;
         if let Some(axis) = self.axis(column) {
             return Some(axis.label_at(point).into());
+        }
+        let columns = self.scenario().columns();
+        if columns.find(column).is_some_and(|found| columns[found].quantity == Quantity::SuggestedPlay) {
+            return measured.suggested_play().map(str::to_owned);
         }
         let derived = &self.scenario().schema().derived_columns;
         let found = derived.position(|derived| derived.name == column)?;

@@ -2,9 +2,10 @@
 
 use std::ops::ControlFlow;
 use std::sync::Once;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use hitcurve_base::error::{Error, printable};
+use hitcurve_base::number::grouped;
 use indicatif::{ProgressBar, ProgressFinish, ProgressState, ProgressStyle};
 
 use super::terminal::warn;
@@ -24,7 +25,8 @@ pub(super) fn with_progress<T>(
         if counts_trials { (workload.trials, "trials") } else { (workload.points, "points") };
     let bar = if quiet { ProgressBar::hidden() } else { ProgressBar::new(length) };
     let bar = bar.with_prefix(printable(scenario.name())).with_finish(ProgressFinish::AndClear);
-    bar.set_style(style(unit, ""));
+    bar.set_style(style(unit, "{msg}"));
+    let states = AtomicU64::new(0);
     let is_shown = !bar.is_hidden();
     let is_searching = AtomicBool::new(false);
     let first_unsolved = Once::new();
@@ -34,7 +36,8 @@ pub(super) fn with_progress<T>(
             _ if !is_shown => {}
             Progress::Search(search) if search.is_over() => {
                 is_searching.store(false, Ordering::Relaxed);
-                bar.set_style(style(unit, ""));
+                bar.set_style(style(unit, "{msg}"));
+                bar.set_message("");
                 bar.set_length(length);
                 bar.reset();
             }
@@ -47,6 +50,10 @@ pub(super) fn with_progress<T>(
                 bar.set_position(search.looked_at());
             }
             _ if is_searching.load(Ordering::Relaxed) => {}
+            Progress::States(more) => bar.set_message(format!(
+                "  {} states",
+                grouped(states.fetch_add(more, Ordering::Relaxed) + more)
+            )),
             Progress::Trials(trials) if counts_trials => bar.inc(trials),
             Progress::Point if !counts_trials => bar.inc(1),
             Progress::Trials(_) | Progress::Point => {}

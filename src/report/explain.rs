@@ -134,8 +134,8 @@ fn steps(scenario: &Scenario) -> Result<Vec<String>> {
     if let Some(plan) = scenario.at(0).fight() {
         let cast = scenario.at(0).cast(0, None, &values)?;
         let fight = Fight::new(rules, &plan.terms, &values, &cast)?;
-        // In a party, the first attack depends on who is picked.
-        if fight.is_party || fight.attacks_of(Team::Attacker).next().is_none() {
+        // In a party, or under the best play, the first attack depends on what is picked.
+        if fight.is_party || fight.has_best_play() || fight.attacks_of(Team::Attacker).next().is_none() {
             return Ok(Vec::new());
         }
         values = fight.first_attack_values(&plan.terms, &cast, Team::Attacker);

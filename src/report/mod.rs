@@ -1,6 +1,7 @@
 //! Results as named bytes and as words. `tables` feeds `csv` and `json`; `chart` and `findings` feed `html`;
 //! `contents` lists a report's files.
 
+mod best_play;
 mod chart;
 mod contents;
 mod csv;

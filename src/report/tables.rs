@@ -4,8 +4,8 @@ use hitcurve_base::number::significant;
 use hitcurve_data::value::Value;
 use hitcurve_program::fight::{ActionUse, Record};
 
-use super::fighters;
 use super::words::verdict_in_words;
+use super::{best_play, fighters};
 use crate::analysis::compare::Ranking;
 use crate::analysis::compare::race::Crossing;
 use crate::analysis::compare::weights::Gain;
@@ -66,6 +66,7 @@ pub(super) enum TableKind {
     Distributions,
     Fighters,
     Actions,
+    Policy,
     Compare,
     Ranking,
     Crossings,
@@ -81,6 +82,7 @@ impl TableKind {
             Self::Distributions,
             Self::Fighters,
             Self::Actions,
+            Self::Policy,
             Self::Compare,
             Self::Ranking,
             Self::Crossings,
@@ -93,6 +95,7 @@ impl TableKind {
             Self::Distributions => !scenario.outputs().is_empty(),
             Self::Fighters => scenario.grid().parties.is_some(),
             Self::Actions => scenario.schema().has_actions() && scenario.first_edition().fight().is_some(),
+            Self::Policy => scenario.has_best_play(),
             Self::Compare => contest.is_some(),
             Self::Ranking => has_x == Some(false),
             Self::Crossings => has_x == Some(true),
@@ -107,6 +110,7 @@ impl TableKind {
             Self::Distributions => "distributions",
             Self::Fighters => "fighters",
             Self::Actions => "actions",
+            Self::Policy => "policy",
             Self::Compare => "compare",
             Self::Ranking => "ranking",
             Self::Crossings => "crossings",
@@ -114,7 +118,7 @@ impl TableKind {
         }
     }
 
-    /// The names of the columns after the axes. `results` has none, since its columns are the scenario's.
+    /// The names of its last columns. `results` has none, since its columns are the scenario's.
     fn fixed_header(self, scenario: &Scenario) -> &'static [&'static str] {
         match self {
             Self::Results => &[],
@@ -125,6 +129,7 @@ impl TableKind {
                 &["side", "fighter", "count", "down", "hp_left", "damage_dealt", "damage_taken", "healing"]
             }
             Self::Actions => &["side", "fighter", "action", "uses", "damage"],
+            Self::Policy => &["action", "target", "value", "margin", "visits"],
             Self::Reasons => &["outcome", "reason", "share", "share_exact"],
             Self::Distributions => &["output", "value", "share", "share_exact", "value_max"],
             Self::Compare => {
@@ -145,6 +150,8 @@ pub struct Table<'a> {
     listed: Vec<&'a Column>,
     /// The axes whose steps start each row.
     axes: Vec<&'a Axis>,
+    /// The names of the state's columns, if this is the table `policy`.
+    features: Vec<&'a str>,
     header: Vec<&'a str>,
 }
 
@@ -159,12 +166,14 @@ impl<'a> Table<'a> {
         };
         let mut header: Vec<&str> = axes.iter().map(|axis| axis.name.as_str()).collect();
         header.extend(listed.iter().map(|column| column.name.as_str()));
+        let features = if kind == TableKind::Policy { best_play::features(results) } else { Vec::new() };
+        header.extend(["side", "fighter"].iter().chain(&features).filter(|_| kind == TableKind::Policy));
         header.extend(kind.fixed_header(results.scenario()));
-        Self { kind, results, listed, axes, header }
+        Self { kind, results, listed, axes, features, header }
     }
 
-    /// Its file's stem: `results`, `reasons`, `distributions`, `fighters`, `actions`, `compare`, `ranking`, `crossings`
-    /// or `weights`.
+    /// Its file's stem: `results`, `reasons`, `distributions`, `fighters`, `actions`, `policy`, `compare`, `ranking`,
+    /// `crossings` or `weights`.
     pub fn name(&self) -> &'static str {
         self.kind.name()
     }
@@ -227,6 +236,7 @@ impl<'a> Table<'a> {
             TableKind::Distributions => self.distributions(point, cells),
             TableKind::Fighters => self.fighters(point, cells),
             TableKind::Actions => self.actions(point, cells),
+            TableKind::Policy => best_play::add_rows(self.results, point, &self.features, cells),
             TableKind::Compare => self.standing(point, cells),
             TableKind::Ranking => self.place(point, cells),
             TableKind::Crossings => self.crossings(entry, cells),

@@ -2,7 +2,7 @@
 
 use hitcurve_base::number::{counted, shortest, significant};
 use hitcurve_data::value::Value;
-use hitcurve_program::fight::{Fight, FightOutcome, FighterId, Slot, SlotId, Team};
+use hitcurve_program::fight::{Fight, FightOutcome, FighterId, Slot, SlotId};
 use hitcurve_sampler::{Blow, Change, Trace, TracedTurn};
 
 use crate::scenario::Scenario;
@@ -113,7 +113,7 @@ impl Narrator<'_> {
     fn change(&self, &Change { fighter, slot, before, after }: &Change) -> String {
         let Slot { name, owner, .. } = &self.fight.slots[slot];
         let name = match owner.filter(|_| self.fight.is_party) {
-            Some(_) => format!("{} {}", self.name(fighter), Team::of_stat(name).map_or("hp", |(_, key)| key)),
+            Some(_) => format!("{} {}", self.name(fighter), self.fight.slots[slot].key()),
             None => name.clone(),
         };
         format!("{name} {} → {}", self.held(slot, before), self.held(slot, after))

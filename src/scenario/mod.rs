@@ -297,6 +297,11 @@ impl Scenario {
         self.first_edition().rules.schema()
     }
 
+    /// Whether a fighter plays best anywhere.
+    pub(crate) fn has_best_play(&self) -> bool {
+        self.editions().any(|edition| edition.rules().best_play().is_some())
+    }
+
     /// Whether the scenario has a `[fight]`, so that each trial is a whole fight.
     pub(crate) fn is_fight(&self) -> bool {
         self.first_edition().fight().is_some()

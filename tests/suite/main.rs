@@ -11,6 +11,7 @@ mod actions;
 mod aggregates;
 mod answers;
 mod bad_input;
+mod best_play;
 mod chance;
 mod chart_requests;
 mod charts;

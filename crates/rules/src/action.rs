@@ -19,6 +19,11 @@ use super::{ActionId, EndingId, Rules, StatId};
 /// The stat that holds a fighter's priority list, without its group.
 pub const PLAY: &str = "play";
 
+/// The `play` that leaves each choice to the solver.
+pub const BEST: &str = "best";
+/// What a fighter does when no action fits. It has the second name where the rules have taken the first.
+pub(super) const WAIT: [&str; 2] = ["wait", "no action"];
+
 /// One thing that a fighter can do with a turn.
 #[derive(Clone)]
 pub struct Action {
@@ -83,6 +88,16 @@ impl Rules {
     /// The actions that the rules declare: all but the wait.
     pub fn declared_actions(&self) -> &[Action] {
         self.actions.raw.split_last().map_or(&[], |(_, declared)| declared)
+    }
+
+    /// Whether the rules have a `wait` of their own, which then says when a fighter may choose to.
+    pub fn declares_wait(&self) -> bool {
+        self.declared_actions().iter().any(|action| action.name == WAIT[0])
+    }
+
+    /// Where the scenario first has a fighter play best, if it does.
+    pub fn best_play(&self) -> Option<&Place> {
+        self.tactics.as_ref()?.best.first().map(|(_, place)| place)
     }
 
     /// Whether an ally is ever the `defender`: of an action, or of a count in a `play` or a `target`.

@@ -40,7 +40,7 @@ use range::Range;
 use tactics::Tactics;
 use tree::{Expr, Function, FunctionId, Statement, Variable};
 
-pub use action::{Action, PLAY, Reach};
+pub use action::{Action, BEST, PLAY, Reach};
 pub use align::align;
 pub use chances::{LEAST_COUNT_OF_PERCENT, count_as_chance};
 pub use check::{AggregateCall, AggregateOp, Formula, Names, formula, rolling_formula};

@@ -41,6 +41,11 @@ impl ParsedFile {
         text.text().split_inclusive('\n').filter_map(parsed).collect()
     }
 
+    /// Makes its statements the action `attack` even if there is no other, so that a fighter can have a `play`.
+    pub fn give_play(&mut self) {
+        self.syntax.needs_play = true;
+    }
+
     pub fn uses(&self) -> &[UseLine] {
         &self.syntax.uses
     }
@@ -270,8 +275,8 @@ pub(super) fn link(files: Vec<LinkedFile>) -> Result<File> {
         } else if !file.body.is_empty() {
             linked.openings.push(file.body);
         }
+        declares_actions |= file.needs_play || !file.actions.is_empty();
         for action in file.actions {
-            declares_actions = true;
             ACTIONS.check(actions.by_name.len() + 1).map_err(|error| error.at(&action.name.place))?;
             actions.add(action, &linking)?;
         }

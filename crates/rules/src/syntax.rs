@@ -31,6 +31,8 @@ pub(super) struct File {
     pub functions: List<FunctionId, AstFunction>,
     /// Once linked, it has the file's statements as `attack` too, unless they are all that the rules have.
     pub actions: Vec<AstAction>,
+    /// Whether a scenario gives a `play`, and so needs actions even where none is declared.
+    pub needs_play: bool,
     /// Once linked: each file's statements that run as a turn starts.
     pub openings: Vec<Vec<AstStatement>>,
     pub body: Vec<AstStatement>,

@@ -2,7 +2,8 @@
 //!
 //! A fight of many runs the parts of a turn one by one, with a target picked between them. Against one foe there is
 //! nobody to pick, so the same parts are also fused into the rules' body. Since a fighter's `play` is a stat, and so
-//! known at each point, specialising that body leaves only its own list's entries.
+//! known at each point, specialising that body leaves only its own list's entries. A fighter who plays best chooses
+//! between the parts, so it runs them one by one even in a duel.
 
 use std::sync::Arc;
 
@@ -16,7 +17,7 @@ use super::doings::Doings;
 use super::fight::Team;
 use super::ops::Binary;
 use super::tree::{Expr, Statement, Variable, walk_statements};
-use super::{Action, Ending, EndingId, Names, Reach, Rules};
+use super::{Action, BEST, Ending, EndingId, Names, Reach, Rules};
 
 /// The text of a `play` or a `target` that a scenario gives a fighter.
 pub struct Order<'a> {
@@ -34,6 +35,7 @@ pub struct Orders<'a> {
     pub lacking: Vec<Team>,
     /// Whether a side may be several fighters.
     pub is_party: bool,
+    pub is_fight: bool,
 }
 
 /// The parts of a turn.
@@ -45,6 +47,8 @@ pub struct Tactics {
     /// The ending of a part after which the turn goes on.
     pub goes_on: EndingId,
     plays: Vec<(Value, Vec<Entry>)>,
+    /// Each `play` that is `best`, with its place. Its entries are all the actions.
+    pub(super) best: Vec<(Value, Place)>,
     /// The entries of a fighter with no `play`.
     unplayed: Vec<Entry>,
     targets: Vec<(Value, Targeting)>,
@@ -109,6 +113,10 @@ impl Tactics {
     /// The entries of the `play` that has this value, and last any wait.
     pub fn entries(&self, play: Option<Value>) -> &[Entry] {
         self.plays.iter().find(|(word, _)| Some(*word) == play).map_or(&self.unplayed, |(_, entries)| entries)
+    }
+
+    pub fn is_best(&self, play: Option<Value>) -> bool {
+        self.best.iter().any(|(word, _)| Some(*word) == play)
     }
 
     pub fn targeting(&self, target: Value) -> Option<&Targeting> {
@@ -211,8 +219,8 @@ impl Rules {
             None => {
                 let stages = Stages { effect: self.body.clone(), ..Stages::default() };
                 let unplayed = vec![Entry::new(Reach::Foe, Expr::TRUE, stages, &self.place)];
-                let (preamble, opening, plays, targets) = Default::default();
-                Tactics { preamble, opening, goes_on: 0.into(), plays, unplayed, targets }
+                let (preamble, opening, plays, best, targets) = Default::default();
+                Tactics { preamble, opening, goes_on: 0.into(), plays, best, unplayed, targets }
             }
         };
         for Order { word, text, place } in &orders.targets {
@@ -220,7 +228,13 @@ impl Rules {
                 .targets
                 .push((*word, check_targeting(self, text, &place.find(text), names, &mut warnings)?));
         }
-        self.tactics = orders.is_party.then(|| Arc::new(tactics));
+        if let Some((_, place)) = tactics.best.first().filter(|_| !orders.is_fight) {
+            let error = place.error("the best play is that of a whole fight, and there is no `[fight]` here");
+            return Err(error.help(
+                "add that section; for the fewest attacks, with `strikes = { defender = 0 }` and `goal = \"least(strikes)\"`",
+            ));
+        }
+        self.tactics = (orders.is_party || !tactics.best.is_empty()).then(|| Arc::new(tactics));
         Ok(warnings)
     }
 
@@ -242,9 +256,15 @@ impl Rules {
         let actions: Vec<Entry> =
             arms.into_iter().chain([(Expr::TRUE, otherwise)]).zip(&self.actions).map(entry_of).collect();
         let unplayed = self.only_available(&actions, &orders.lacking);
-        let mut plays = Vec::new();
+        let (mut plays, mut best) = (Vec::new(), Vec::new());
         for play in &orders.plays {
-            plays.push((play.word, self.entries(play, &actions, names, warnings)?));
+            let is_named = |name: &str| play.text.trim().eq_ignore_ascii_case(name);
+            if is_named(BEST) && !self.actions.iter().any(|action| is_named(&action.name)) {
+                best.push((play.word, play.place.clone()));
+                plays.push((play.word, actions.clone()));
+            } else {
+                plays.push((play.word, self.entries(play, &actions, names, warnings)?));
+            }
         }
 
         let mut preamble = self.body.clone();
@@ -263,7 +283,7 @@ impl Rules {
         self.body.push(Statement::If { arms, otherwise, assigned });
         let goes_on =
             self.endings.position(|ending| *ending == Ending::default()).expect("the checker numbers it");
-        Ok(Tactics { preamble, opening, goes_on, plays, unplayed, targets: Vec::new() })
+        Ok(Tactics { preamble, opening, goes_on, plays, best, unplayed, targets: Vec::new() })
     }
 
     /// The entries of the `play` that can be reached, and last the wait.

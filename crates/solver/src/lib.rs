@@ -25,7 +25,7 @@
 //! | `graph` | A long loop, as a sparse matrix over its states. |
 //! | `distribution` | Factors, and the operators on them. |
 //! | `pools` | Lists of like dice. |
-//! | `chain` | A whole fight, as an absorbing Markov chain. |
+//! | `chain` | A whole fight, as an absorbing Markov chain, or with choices as a Markov decision process. |
 //! | `kill` | Attacks to kill, as the first-passage time of a random walk. |
 
 mod allowance;
@@ -49,7 +49,10 @@ use distribution::possible::Possible;
 use walk::failures::Failures;
 
 pub use allowance::Allowance;
-pub use chain::FightSolution;
+pub use chain::{
+    Aim, BestPlay, Decision, Decisions, FightSolution, MapAxis, PolicyMap, Reading, Rival, Rule, ShortList,
+    Threshold,
+};
 pub use kill::{Accuracy, Bracket, KillFigures, attacks_to_kill, mean_attacks_to_kill};
 pub use no_answer::{NoAnswer, Unsolved};
 

@@ -20,6 +20,8 @@ pub enum NoAnswer {
     TooManyStates,
     TooManyTotals,
     TooManyTimes,
+    TooManyLengths,
+    FightTooLong,
     HeavyFightTail,
     TooMuchHealing,
     NumbersTooGreat,
@@ -34,7 +36,11 @@ impl NoAnswer {
     pub fn is_for_want_of_time(self) -> bool {
         matches!(
             self,
-            Self::TooManyCombinations | Self::TooManyStates | Self::TooManyTotals | Self::TooManyTimes
+            Self::TooManyCombinations
+                | Self::TooManyStates
+                | Self::TooManyTotals
+                | Self::TooManyTimes
+                | Self::TooManyLengths
         )
     }
 }
@@ -49,6 +55,8 @@ impl fmt::Display for NoAnswer {
             Self::TooManyStates => "a fight has too many states; try fewer hit points, less `state` or a `limit` on its length",
             Self::TooManyTotals => "a formula reads a fight's total, which has too many values; read the total's mean in a metric instead",
             Self::TooManyTimes => "a party is solved only where each `every` has one value, and no later wave reads the clock",
+            Self::TooManyLengths => "under the best play, a fight's strikes and times have too many values, and so only their means; leave them out of `outputs`",
+            Self::FightTooLong => "under the best play, some fights may use up the default `strikes`; give the fight a `limit`",
             Self::HeavyFightTail => "the unlikely last turns of a fight may give values large enough to move a mean; bound its `state`",
             Self::TooMuchHealing => "a fight with healing has too many states to solve",
             Self::NumbersTooGreat => "the fight has numbers too great to count",

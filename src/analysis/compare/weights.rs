@@ -6,7 +6,7 @@ use hitcurve_data::value::{Type, Value};
 use hitcurve_rules::StatId;
 
 use crate::analysis::formula::across;
-use crate::analysis::point::measure::Meter;
+use crate::analysis::point::measure::{Meter, Spared};
 use crate::analysis::run::parallel::each_point;
 use crate::analysis::run::warnings::RunWarnings;
 use crate::analysis::{Estimate, Method, Point, UNOBSERVED};
@@ -38,6 +38,7 @@ pub(crate) struct Gain {
 pub(crate) fn measure(meter: &Meter<'_>, points: &[Point]) -> Result<(Vec<Weights>, RunWarnings)> {
     let mut all = Vec::new();
     let mut warnings = RunWarnings::default();
+    let meter = &Meter { spared: Spared { advice: true, ..meter.spared }, ..*meter };
     let Some(compare) = meter.scenario.compare() else { return Ok((all, warnings)) };
     for &Weighed { stat, span } in &compare.weights {
         let span = span.unwrap_or_else(|| default_span(meter, stat, &compare.by));

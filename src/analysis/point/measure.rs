@@ -41,13 +41,15 @@ pub(crate) struct Spared {
     pub sample: bool,
     /// All of attacks to kill but their mean.
     pub kill_spread: bool,
+    /// All that is told of a best play.
+    pub advice: bool,
 }
 
 impl Spared {
     /// What can be left out where only these `columns` are read. It keeps the sample.
     pub fn reading(scenario: &Scenario, columns: &[ColumnId]) -> Self {
         let is_spread = |&column: &ColumnId| matches!(scenario.columns()[column].quantity, Quantity::Kill(figure) if figure != KillFigure::Mean);
-        Self { sample: false, kill_spread: !columns.iter().any(is_spread) }
+        Self { sample: false, kill_spread: !columns.iter().any(is_spread), advice: true }
     }
 }
 

@@ -23,6 +23,7 @@ use super::statistics::wilson;
 use crate::scenario::{Column, KillFigure, MetricId, Part, Quantity, ShareId};
 use distribution::Output;
 use fight::FightPoint;
+use fight::best::Advice;
 
 /// Everything measured at one point.
 pub(crate) struct Point {
@@ -150,6 +151,15 @@ impl Point {
         (self.trials > 0).then_some(self.seed)
     }
 
+    /// What is told of the best play, if somebody has it here.
+    pub fn advice(&self) -> Option<&Advice> {
+        self.fight.as_ref()?.advice.as_deref()
+    }
+
+    pub fn suggested_play(&self) -> Option<&str> {
+        Some(&self.advice()?.short_list.as_ref()?.text)
+    }
+
     fn in_fight(&self) -> &FightPoint {
         self.fight.as_ref().expect("only a fight has such a column")
     }
@@ -179,7 +189,7 @@ impl Point {
             }),
             Quantity::Metric(index) => self.metrics[index],
             Quantity::Share(index) => self.shares[index],
-            Quantity::Rank | Quantity::Delta => Estimate::MISSING,
+            Quantity::Rank | Quantity::Delta | Quantity::SuggestedPlay => Estimate::MISSING,
         }
     }
 
@@ -223,7 +233,7 @@ impl Point {
     }
 
     /// What a column of `results.csv` holds.
-    pub fn datum<'r>(&self, rules: Schema<'r>, column: &Column) -> Datum<'r> {
+    pub fn datum<'r>(&'r self, rules: Schema<'r>, column: &Column) -> Datum<'r> {
         Datum::Measured(match (column.quantity, column.part) {
             (Quantity::Derived(derived), _) => {
                 let Some(value) = self.derived[derived] else { return Datum::Measured(f64::NAN) };
@@ -231,6 +241,9 @@ impl Point {
                     .ty
                     .choice_name(value)
                     .map_or(Datum::Given(value), Datum::Text);
+            }
+            (Quantity::SuggestedPlay, _) => {
+                return self.suggested_play().map_or(Datum::Measured(f64::NAN), Datum::Text);
             }
             (Quantity::Trials, _) => return Datum::Given(Value::Int(self.trials as i64)),
             (Quantity::Outcome(outcome), Part::Plain) => self.outcome(rules, outcome).plain(),

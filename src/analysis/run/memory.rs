@@ -19,6 +19,8 @@ use crate::scenario::Scenario;
 /// Rows of distributions that a run keeps, and the most for one output at one point.
 const ROWS: usize = 8_000_000;
 const MOST_ROWS_EACH: usize = 4096;
+/// What is told of a best play, with its maps. The decisions of all points have a bound of their own.
+const ADVICE: usize = 12_000;
 /// What an allocation costs beside its contents.
 const OVERHEAD: usize = 16;
 
@@ -66,6 +68,7 @@ pub(crate) fn bytes(scenario: &Scenario, points: usize) -> usize {
         let cast = scenario.grid().cast(0, None).ok().flatten();
         let kind = size_of::<KindRecord>() + 2 * OVERHEAD + list(rules.actions.len(), size_of::<ActionUse>());
         size_of::<FightPoint>()
+            + if scenario.has_best_play() { ADVICE } else { 0 }
             + list(cast.map_or(0, |cast| cast.kinds.len()), kind)
             + OVERHEAD
             + means

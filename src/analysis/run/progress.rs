@@ -14,6 +14,8 @@ pub enum Progress {
     Point,
     /// So many trials were run.
     Trials(u64),
+    /// So many more states of a fight that is played best were found. It may be 0, while they are being solved.
+    States(u64),
     /// The solver gave up on some of a point's exact values. [`Results::warnings`](crate::analysis::Results::warnings)
     /// will say where and why.
     Unsolved,

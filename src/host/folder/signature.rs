@@ -33,6 +33,9 @@ pub(super) fn is_ours(path: &Path) -> bool {
         "fighters.csv" => {
             has_columns(&head, &["side", "fighter", "count", "down", "hp_left", "damage_dealt"])
         }
+        "policy.csv" => {
+            has_columns(&head, &["side", "fighter", "action", "target", "value", "margin", "visits"])
+        }
         "actions.csv" => has_columns(&head, &["side", "fighter", "action", "uses", "damage"]),
         "compare.csv" => has_columns(&head, &["rank", "value", "delta", "delta_low", "delta_high"]),
         "ranking.csv" => has_columns(&head, &["rank", "value", "value_low", "value_high", "proven"]),

@@ -21,7 +21,7 @@ pub(super) fn put_first(results: &Results<'_>, charts: &mut [PlannedChart<'_>]) 
 fn stems_of_answer(results: &Results<'_>) -> Vec<String> {
     if findings::is_patch(results) {
         return vec!["delta-heatmap".into()];
-    } else if results.ranking().is_some() {
+    } else if results.ranking().is_some() || results.scenario().has_best_play() {
         return Vec::new();
     }
     let stem = findings::lead_column(results, |_| true).and_then(|column| match column.about.chart {

@@ -24,6 +24,7 @@ mod planned;
 mod plotted;
 #[cfg(not(target_family = "wasm"))]
 mod png;
+mod policy;
 mod ranking;
 mod repeats;
 mod requested;
@@ -72,6 +73,8 @@ pub struct Chart {
     series_offsets: Vec<usize>,
     /// The series are steps along a number line.
     series_are_numbers: bool,
+    /// What a heatmap's values stand for, if they are positions here and no numbers.
+    categories: Vec<Series>,
     panels: Vec<Panel>,
     caption: Caption,
 }
@@ -163,6 +166,7 @@ impl Chart {
             series: vec![Series { name: String::new(), stroke: Stroke::distinct(0) }],
             series_offsets: vec![0],
             series_are_numbers: false,
+            categories: Vec::new(),
             panels,
             caption: Caption::of(results),
         }
@@ -180,6 +184,20 @@ impl Chart {
 
     fn has_curves(&self) -> bool {
         matches!(self.kind, ChartKind::Lines | ChartKind::AtLeast)
+    }
+
+    /// What its legend lists.
+    fn keys(&self) -> &[Series] {
+        match self.kind {
+            ChartKind::Heatmap => &self.categories,
+            _ if self.series.len() > 1 => &self.series,
+            _ => &[],
+        }
+    }
+
+    /// The category that a mark stands for, if it has one.
+    fn category(&self, mark: &Mark) -> Option<&Series> {
+        self.categories.get(mark.best.value as usize).filter(|_| mark.best.value.is_finite())
     }
 
     fn series_names(&self) -> Vec<&str> {

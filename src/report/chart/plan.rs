@@ -7,7 +7,7 @@ use super::histogram::histogram;
 use super::layout::{AxisRoles, MOST_BARS};
 use super::plotted::{Plotted, endings_that_happen};
 use super::weights::weights;
-use super::{PlannedChart, comparison, cover, repeats, requested};
+use super::{PlannedChart, comparison, cover, policy, repeats, requested};
 use crate::analysis::Results;
 use crate::report::fight::FightSummary;
 use crate::report::findings;
@@ -22,6 +22,7 @@ const LONGEST_STEM: usize = 60;
 pub(in crate::report) fn plan<'a>(results: &'a Results<'a>) -> Vec<PlannedChart<'a>> {
     let mut plan = ChartPlan { results, whole: Scope::whole(results), charts: Vec::new() };
     plan.charts.extend(comparison::contenders(&plan.whole));
+    plan.charts.extend(policy::all(&plan.whole));
     let requests = results.scenario().charts();
     let has_changes = |request: &ChartRequest| {
         request.kind == ChartKind::Heatmap

@@ -1,5 +1,6 @@
 //! What a run found, in sentences.
 
+mod best_play;
 mod checks;
 mod extreme;
 mod leaders;
@@ -46,6 +47,7 @@ impl Findings {
         let all = ranges::all(results);
         let mut sentences = all.iter().take(2 * MOST_SENTENCES).map(|range| range.sentence(results));
         let mut answers = comparison(results);
+        answers.extend(best_play::sentences(results));
         if let Some(lead) = all.first().filter(|_| results.ranking().is_none()) {
             let turns = [turning::widest_gap, turning::even_odds].into_iter().filter(|_| !lead.is_constant);
             let turns = turns.filter_map(|sentence| sentence(results, lead.column));

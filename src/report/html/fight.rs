@@ -205,6 +205,7 @@ fn settings(scenario: &Scenario, terms: &Terms) -> Vec<(&'static str, Markup)> {
         };
         settings.extend(party.rest.iter().map(rested));
     }
+    settings.extend(scenario.has_best_play().then(|| ("goal", setting(Some(&terms.goal.text()), ""))));
     settings.extend(terms.clock.map(|clock| ("clock", setting(Some(&stats[clock].name), ""))));
     settings
 }

@@ -115,6 +115,7 @@ fn meaning(scenario: &Scenario, column: &Column) -> Option<Markup> {
         Quantity::Outcome(_)
         | Quantity::FightOutcome(_)
         | Quantity::Trials
+        | Quantity::SuggestedPlay
         | Quantity::PerAttack(_)
         | Quantity::Share(_) => return None,
     })

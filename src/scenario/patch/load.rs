@@ -2,10 +2,11 @@
 
 use hitcurve_base::error::{Error, Result};
 use hitcurve_data::table::Tables;
-use hitcurve_rules::{Rules, StatId, align};
+use hitcurve_rules::{PLAY, Rules, StatId, align};
 
 use super::review::reject_half_replaced_files;
 use super::{Patch, Patched, sets};
+use crate::scenario::party::Mention;
 use crate::scenario::questions::outputs;
 use crate::scenario::questions::sections::QuestionSections;
 use crate::scenario::settings::{orders, sides};
@@ -100,29 +101,38 @@ impl Loader<'_> {
     ) -> Result<EditionDraft<'d>> {
         let named = patch.rules(document)?;
         let rules_name = named.text()?;
-        let load = |tables: &Tables| {
-            RulesFile::load_with(rules_name, self.file_context(), tables)
+        let load = |tables: &Tables, needs_play: bool| {
+            RulesFile::load_with(rules_name, self.file_context(), tables, needs_play)
                 .map_err(|error| error.at(&named.place))
         };
         let mut warnings = Vec::new();
         let mut tables = none_yet.clone();
         let for_sweeps =
             table::read_section(document, patch, self.file_context(), &mut tables, &mut warnings)?;
-        let mut rules = load(&tables)?;
+        let mut rules = load(&tables, false)?;
+        let needs_play = self.needs_play(document, &rules.rules)?;
         // Only the rules can say whether they also look up a table that is swept.
         let also_declared: Vec<_> =
             for_sweeps.into_iter().filter(|entry| rules.rules.tables.find(&entry.key).is_some()).collect();
-        if !also_declared.is_empty() {
+        if !also_declared.is_empty() || needs_play {
             for entry in also_declared {
                 table::add_entry(entry, None, self.file_context(), &mut tables, &mut warnings)?;
             }
-            rules = load(&tables)?;
+            rules = load(&tables, needs_play)?;
         }
         rules.warnings.extend(warnings);
         if let Some(first) = first {
             rules.rules.conform_to(first)?;
         }
         Ok(EditionDraft { patch: patch.clone(), rules_name, rules, tables })
+    }
+
+    /// Whether a fight gives a `play` to rules that have none. With one action, the best play still picks its target.
+    fn needs_play(&self, document: &Item, rules: &Rules) -> Result<bool> {
+        let is_play = |name: &str| name.rsplit('.').next().is_some_and(|key| key.eq_ignore_ascii_case(PLAY));
+        Ok(document.get("fight").is_some()
+            && !rules.inputs.iter().any(|input| is_play(&input.name))
+            && Mention::all(document, self.overrides)?.iter().any(|mention| is_play(&mention.name)))
     }
 }
 

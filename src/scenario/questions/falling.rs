@@ -26,7 +26,11 @@ pub(super) fn read(reader: &mut QuestionReader<'_>, fight: &Item, terms: &mut Te
     if let Some(condition) = fight.get("down") {
         terms.down = for_both(reader, condition, Role::Defender, Scope::STATS, &Type::Bool)?;
     }
-    let is_dummy_test = terms.is_passive(Team::Defender) && fight.get("down").is_none();
+    // Any goal but a total, such as the fewest strikes, is about felling the defender.
+    let seeks_fall = fight
+        .get("goal")
+        .is_some_and(|goal| goal.text().is_ok_and(|text| !text.to_lowercase().contains("_total")));
+    let is_dummy_test = terms.is_passive(Team::Defender) && fight.get("down").is_none() && !seeks_fall;
     let usual =
         rules.fight.hp.as_ref().filter(|_| fight.get("hp").is_none() && !is_dummy_test).map(Item::of_formula);
     if let Some(by_side) = fight.get("hp").filter(|hp| hp.entries().is_ok()) {

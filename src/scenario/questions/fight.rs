@@ -12,7 +12,7 @@ use hitcurve_rules::tree::{Expr, TrialValue};
 use hitcurve_rules::{Formula, OutputId, StatId, formula, rolling_formula};
 
 use super::sections::QuestionSections;
-use super::{QuestionReader, falling, party};
+use super::{QuestionReader, falling, goal, party};
 use crate::scenario::questions::names::{TrialName, TrialNames};
 use crate::scenario::questions::quantity::{
     Caveat, DefaultChart, Description, Part, Prominence, Quantity, Statistic,
@@ -22,7 +22,7 @@ use crate::scenario::settings::sides;
 use crate::scenario::source::document::Item;
 use crate::scenario::{Grid, Parties};
 
-const KEYS: [&str; 13] = [
+const KEYS: [&str; 15] = [
     "hp",
     "max_hp",
     "damage",
@@ -36,6 +36,8 @@ const KEYS: [&str; 13] = [
     "context",
     "initiative",
     "rest",
+    "goal",
+    "suggest",
 ];
 
 /// What a formula of `[fight]` may do, beside reading the stats.
@@ -59,6 +61,8 @@ pub(crate) struct FightSettings {
     pub can_end: bool,
     /// Whether the time at which each side goes down is measured.
     pub has_down_times: bool,
+    /// Whether a best play is held against simple lists, and a short one is searched for.
+    pub suggests: bool,
 }
 
 impl FightSettings {
@@ -111,13 +115,19 @@ pub(super) fn read(
     falling::read(reader, item, &mut terms)?;
     let parties = reader.grid.parties.as_deref();
     terms.party = parties.map(|parties| party::read(reader, item, &terms, parties)).transpose()?;
-    add_columns(reader, &mut terms, sections)?;
+    let mut values = outputs::of_fights(reader.rules, parties);
+    values.retain(|(_, value)| !matches!(*value, FightValue::HpLeft(team) if terms.hp[team].is_none()));
+    if let Some(goal) = item.get("goal") {
+        terms.goal = goal::read(reader, goal, &values)?;
+    }
+    add_columns(reader, &mut terms, values, sections)?;
+    let suggests = item.get("suggest").map_or(Ok(true), Item::truth)?;
 
     let has_duration =
         terms.measures.iter().any(|wanted| matches!(wanted, MeasureRequest::Value(FightValue::Duration)));
     let can_end = terms.damage.is_some() || terms.down.0.iter().any(Option::is_some);
     let has_down_times = has_duration && can_end && !parties.is_some_and(Parties::has_waves);
-    Ok(FightSettings { terms, can_end, has_down_times })
+    Ok(FightSettings { terms, can_end, has_down_times, suggests })
 }
 
 /// Checks a formula that reads no result.
@@ -241,12 +251,11 @@ fn is_free(reader: &QuestionReader<'_>, sections: &QuestionSections, name: &str)
 fn add_columns(
     reader: &mut QuestionReader<'_>,
     terms: &mut Terms,
+    mut values: Vec<(String, FightValue)>,
     sections: &QuestionSections,
 ) -> Result<()> {
     let rules = reader.rules;
     let place = terms.place.clone();
-    let mut values = outputs::of_fights(rules, reader.grid.parties.as_deref());
-    values.retain(|(_, value)| !matches!(*value, FightValue::HpLeft(team) if terms.hp[team].is_none()));
     values.retain(|(name, value)| *value != FightValue::Elapsed || is_free(reader, sections, name));
     let names = values
         .iter()

@@ -41,6 +41,13 @@ pub(super) fn read(reader: &mut QuestionReader<'_>, item: &Item) -> Result<Kill>
             "read `strikes`, with `strikes = { defender = 0 }` under `[fight]` for foes who stand still",
         ));
     }
+    if reader.rules.best_play().is_some() {
+        let error =
+            item.place.error("`[kill]` does not follow the best play, which is that of the `[fight]`");
+        return Err(error.help(
+            "read `strikes`, with `strikes = { defender = 0 }` and `goal = \"least(strikes)\"` there",
+        ));
+    }
     let output = damage_output(reader.rules, item, "`[kill]`")?;
     let rules = reader.rules;
     let usual = rules.fight.hp.as_ref().map(Item::of_formula);

@@ -11,6 +11,7 @@ mod compare;
 pub(crate) mod dependence;
 mod falling;
 mod fight;
+mod goal;
 mod kill;
 pub(crate) mod metric;
 mod metrics;

@@ -35,6 +35,8 @@ pub(crate) enum Quantity {
     Share(ShareId),
     Rank,
     Delta,
+    /// A short `play` list that comes near the best play, as text.
+    SuggestedPlay,
 }
 
 /// A summary of an output's distribution.
@@ -273,6 +275,7 @@ impl Quantity {
             Self::Derived(_) => {
                 Description { prominence: Prominence::Leading, ..of_kind(QuantityKind::Fixed) }
             }
+            Self::SuggestedPlay => Description { ty: Type::Text, ..of_kind(QuantityKind::Fixed) },
             Self::Trials => Description { ty: Type::Int, ..of_kind(QuantityKind::Count) },
             Self::FightOutcome(FightOutcome::Lose) => outcome("chance to lose"),
             Self::FightOutcome(FightOutcome::Undecided) => outcome("chance of an undecided fight"),

@@ -50,6 +50,7 @@ pub(crate) fn add_to(rules: &mut Rules, sections: &Sections, grid: &Grid) -> Res
         targets: targets.into_values().collect(),
         lacking: Team::BOTH.into_iter().filter(lacks_play).collect(),
         is_party: grid.parties.is_some(),
+        is_fight: sections.parties.is_some(),
     };
     rules.follow(&orders, stats)
 }

@@ -24,7 +24,7 @@ use crate::scenario::settings::sections::{Sections, TOP_KEYS, declare_vars};
 use crate::scenario::settings::{controls, defaults, effort, hit_points, orders, resolve, sides, spend};
 use crate::scenario::table::{FileContext, SweptTable};
 use crate::scenario::{
-    Edition, EditionId, Overrides, RulesFile, Scenario, Sources, join_editions, patch, table,
+    Edition, EditionId, Overrides, Quantity, RulesFile, Scenario, Sources, join_editions, patch, table,
 };
 
 const SECTIONS: [&str; 13] = [
@@ -152,6 +152,15 @@ impl Loader<'_> {
         mut editions: List<EditionId, Edition>,
         warnings: Vec<Error>,
     ) -> Result<Scenario> {
+        let suggests = |edition: &Edition| {
+            edition.rules.best_play().filter(|_| edition.fight().is_some_and(|plan| plan.suggests)).cloned()
+        };
+        // All editions have the same columns, though only some may play best.
+        if let Some(place) = editions.iter().find_map(suggests) {
+            for Edition { questions, grid, .. } in &mut editions {
+                questions.columns.add("suggested_play", Quantity::SuggestedPlay, &place, &grid.stats)?;
+            }
+        }
         let name = text_of(self.path.file_stem());
         let seed = document.get("seed").map_or(Ok(0), |seed| seed.count(0))?;
         Ok(Scenario {

@@ -27,11 +27,17 @@ pub(crate) struct RulesFile {
 impl RulesFile {
     /// Loads the rules called `name`: a built-in, or a path from `folder`.
     pub fn load(name: &str, folder: &Path, files: &dyn Files) -> Result<Self> {
-        Self::load_with(name, FileContext { folder, files, inventory: None }, &Tables::default())
+        Self::load_with(name, FileContext { folder, files, inventory: None }, &Tables::default(), false)
     }
 
     /// As [`load`](Self::load). The `given` tables stand in for those of the same names that the rules declare.
-    pub(crate) fn load_with(name: &str, file_context: FileContext<'_>, given: &Tables) -> Result<Self> {
+    /// Rules that `need_play` get one, though they declare no action.
+    pub(crate) fn load_with(
+        name: &str,
+        file_context: FileContext<'_>,
+        given: &Tables,
+        need_play: bool,
+    ) -> Result<Self> {
         let path = file_context.path(name);
         if let Some(kind @ ("yml" | "yaml" | "mdscript")) = extension(&path).as_deref() {
             let syntax = if kind == "mdscript" { Syntax::Script } else { Syntax::Yaml };
@@ -43,7 +49,8 @@ impl RulesFile {
         }
         let mut reader = UseReader { file_context, files: Vec::new(), origins: Vec::new(), open: Vec::new() };
         reader.read(name, file_context.folder)?;
-        let UseReader { files, origins, .. } = reader;
+        let UseReader { mut files, origins, .. } = reader;
+        files.iter_mut().filter(|_| need_play).for_each(|file| file.parsed.give_play());
 
         let mut warnings = Vec::new();
         let lines = files.iter().zip(&origins).flat_map(|(file, Origin { folder, .. })| {

@@ -13,6 +13,10 @@ pub trait Luck {
     fn chance(&mut self, p: f64) -> bool;
     /// A real from 0 up to 1.
     fn fraction(&mut self) -> f64;
+    /// Which of so many options a side takes, where it plays best.
+    fn choice(&mut self, _side: usize, _options: usize) -> usize {
+        unreachable!("only a search through the choices makes one")
+    }
 }
 
 impl Luck for Xoshiro128PlusPlus {

@@ -3,6 +3,7 @@
 use hitcurve_base::error::{Error, Result};
 use hitcurve_base::index::{List, Slice};
 use hitcurve_base::limits::{FIGHTERS_WITH_INITIATIVE, STRIKES};
+use hitcurve_base::source::Place;
 use hitcurve_data::value::{Type, Value};
 use hitcurve_rules::ops::Binary;
 use hitcurve_rules::range::Range;
@@ -12,8 +13,8 @@ use super::fixpoint::Fixpoint;
 use super::slots::{Domains, SlotAnalysis};
 use super::terms::{DEFAULT_STRIKES, RoleViews, Term, Terms};
 use super::{
-    Attack, Cast, Delay, Domain, Down, Fight, FighterId, GRID_STEPS, Kind, KindId, Load, Slot, SlotId, Team,
-    Turn, WIDEST_TIE, outputs_yielded, snap_to_grid,
+    Attack, Cast, Delay, Domain, Down, Fight, FightOutcome, FighterId, GRID_STEPS, Kind, KindId, Load,
+    Objective, Policy, Slot, SlotId, Team, TieBreak, Turn, WIDEST_TIE, outputs_yielded, snap_to_grid,
 };
 use crate::specialise::{LoopInput, Purpose, specialise_formula};
 use crate::{Operand, Program, Step};
@@ -67,6 +68,9 @@ impl<'r> Fight<'r> {
             damage: terms.damage,
             first: terms.first,
             limit,
+            clock: terms.clock,
+            goal: &terms.goal,
+            policy: Policy::default(),
             drift: 0.0,
             measures: Vec::new(),
             averaged: terms.averaged.iter().map(of_results).collect(),
@@ -99,9 +103,13 @@ impl<'r> Fight<'r> {
         values
     }
 
-    /// Whether each fight needs clocks of its own, since a delay varies. So does a fighter who goes again at once, where
-    /// each fight has its own order.
+    /// Whether each fight needs clocks of its own. A policy reads them.
     pub fn has_clocks(&self) -> bool {
+        self.has_own_times() || self.has_best_play()
+    }
+
+    /// Whether a delay varies, or a fighter goes again at once where each fight has its own order.
+    fn has_own_times(&self) -> bool {
         self.kinds.iter().any(|kind| match kind.every {
             Delay::Varying(_) => true,
             Delay::Fixed(delay) => kind.initiative.is_some() && self.ties(0.0, delay),
@@ -115,13 +123,39 @@ impl<'r> Fight<'r> {
             let most = self.attackers.len() + self.waves.iter().map(Vec::len).max().unwrap_or(0);
             FIGHTERS_WITH_INITIATIVE.check(most).map_err(|error| error.at(&initiative.formula.place))?;
         }
-        match terms.every.0.iter().flatten().next().filter(|_| self.has_clocks() && self.may_revive()) {
+        self.rules
+            .best_play()
+            .filter(|_| self.has_best_play())
+            .map_or(Ok(()), |place| self.reject_best_play(place))?;
+        match terms.every.0.iter().flatten().next().filter(|_| self.has_own_times() && self.may_revive()) {
             Some(every) => Err(every
                 .formula
                 .place
                 .error("this changes as the fight goes on, so nothing says when a fighter who is raised acts again")
                 .help("beside an action `on fallen`, give `every` one value above 0 for each fighter")),
             None => Ok(()),
+        }
+    }
+
+    /// Refuses a best play that would mean nothing. `place` is where the scenario asks for it.
+    fn reject_best_play(&self, place: &Place) -> Result<()> {
+        let plays_best = |team: Team| self.kinds.iter().any(|kind| kind.team == team && kind.plays_best());
+        let never_falls = |team: Team| {
+            self.kinds.iter().filter(|kind| kind.team == team).all(|kind| matches!(kind.down, Down::Never))
+        };
+        if self.first == TieBreak::Together && Team::BOTH.into_iter().all(plays_best) {
+            let error = place.error("both sides cannot play best while they strike `together`");
+            let error = error.note("each would have to guess what the other chooses");
+            Err(error.help("give one side a list, or have one go `first`"))
+        } else if self.first == TieBreak::Together && self.is_party && self.has_own_times() {
+            let error =
+                place.error("a party that strikes `together` can play best only if no `every` changes");
+            Err(error.help("give `every` one value for each fighter"))
+        } else if self.goal.of == Objective::Outcome(FightOutcome::Win) && never_falls(Team::Defender) {
+            let error = place.error("the best play goes by wins, but the defender never falls");
+            Err(error.help("say what is wanted under `[fight]`, such as `goal = \"least(strikes)\"` or `\"most(damage_total)\"`"))
+        } else {
+            Ok(())
         }
     }
 }
@@ -173,6 +207,7 @@ fn finished_kind<'r>(
         start: time(views, terms.start[team].as_ref(), "start")?.unwrap_or(0.0),
         every: delay(analysis, kind, &turn, before)?,
         strikes,
+        has_own_strikes: terms.strikes[team].is_some(),
         turn,
         initiative: initiative.map(|term| analysis.term(kind, term, before, Purpose::Plain)).transpose()?,
     })

@@ -27,6 +27,8 @@ pub struct Kind<'r> {
     pub every: Delay<'r>,
     /// The most turns that it takes in a wave.
     pub strikes: u64,
+    /// Whether the scenario sets that. If not, the best play does not count its turns.
+    pub has_own_strikes: bool,
     pub turn: Turn<'r>,
     /// Yields a number, and may roll.
     pub initiative: Option<Program<'r>>,
@@ -39,8 +41,10 @@ pub struct Turn<'r> {
     pub opening: Option<Attack<'r>>,
     /// Yields how many moves it makes, and may roll; `None` for one.
     pub repeat: Option<Program<'r>>,
-    /// The first that finds a target is made. In a duel there is one, which has the whole turn.
+    /// The first that finds a target is made. In a duel there is one, which has the whole turn, unless it plays best.
     pub moves: Vec<Move<'r>>,
+    /// If it plays best, one for each of `moves`, the last of which is the wait. Otherwise it is empty.
+    pub offers: Vec<Offer>,
     /// Between waves, the new value of each of these slots. All read the values from before.
     pub rest: Vec<(SlotId, Program<'r>)>,
 }
@@ -61,6 +65,14 @@ pub struct Move<'r> {
     pub once: Vec<Variable>,
     /// What it does to a target. For an area it runs for each, as long as the fighter stands.
     pub attack: Attack<'r>,
+}
+
+/// A move that the best play may choose.
+#[derive(Clone, Copy)]
+pub struct Offer {
+    pub action: ActionId,
+    /// Whether it matters which candidate is its target.
+    pub picks_target: bool,
 }
 
 /// How many foes or allies stand, and pass a test.
@@ -109,6 +121,11 @@ pub enum Delay<'r> {
 }
 
 impl<'r> Kind<'r> {
+    #[inline]
+    pub fn plays_best(&self) -> bool {
+        !self.turn.offers.is_empty()
+    }
+
     /// A duellist's whole turn, or `None` with no strikes.
     #[inline]
     pub fn attack(&self) -> Option<&Program<'r>> {

@@ -24,6 +24,7 @@ mod domain;
 mod fixpoint;
 mod kind;
 mod measures;
+mod policy;
 mod slots;
 mod terms;
 mod turns;
@@ -41,8 +42,9 @@ use super::Program;
 pub use cast::{Cast, KindStats};
 pub(super) use domain::Domain;
 pub use hitcurve_rules::fight::{FightOutcome, FightValue, FighterId, KindId, PerTeam, Role, SlotId, Team};
-pub use kind::{ActionUse, Attack, Count, Delay, Down, Kind, Move, Record, Records, Score, Turn};
+pub use kind::{ActionUse, Attack, Count, Delay, Down, Kind, Move, Offer, Record, Records, Score, Turn};
 pub use measures::{Measure, NEVER_DOWN, Summand};
+pub use policy::{Feature, Goal, Objective, Pick, Policy, PolicyTable, imprint};
 pub use terms::{DEFAULT_STRIKES, HitPoints, MeasureRequest, PartyTerms, SummedStat, Term, Terms};
 
 /// However much rounding may have moved two times, they differ if they are further apart than this.
@@ -73,6 +75,11 @@ pub struct Fight<'r> {
     pub first: TieBreak,
     /// No attack starts at this time or later. It may be infinite.
     pub limit: f64,
+    /// The input that is set to the time.
+    pub clock: Option<StatId>,
+    pub goal: &'r Goal,
+    /// What those who play best do. The solver must find it before the fight is sampled.
+    pub policy: Policy,
     /// The most that the rounding of delays moves two times apart, for each unit of time.
     drift: f64,
     /// What is counted of each fight as it ends, with bounds on it.
@@ -198,6 +205,27 @@ impl<'r> Fight<'r> {
         (!self.rules.actions.is_empty()).then(|| outputs_yielded(self.rules) - 1)
     }
 
+    /// Whether the `kind`'s turn is one attack, which chooses its own action.
+    #[inline]
+    pub fn has_whole_turns(&self, kind: &Kind<'_>) -> bool {
+        !self.is_party && !kind.plays_best()
+    }
+
+    /// Whether any who fights plays best.
+    pub fn has_best_play(&self) -> bool {
+        self.kinds.iter().any(Kind::plays_best)
+    }
+
+    /// Whether a turn, a `down` or an initiative reads the time.
+    pub fn reads_clock(&self) -> bool {
+        self.kinds.iter().any(|kind| {
+            let down = if let Down::When(program) = &kind.down { Some(program) } else { None };
+            let delay = if let Delay::Varying(program) = &kind.every { Some(program) } else { None };
+            let mut programs = kind.turn.programs().chain(down).chain(delay).chain(&kind.initiative);
+            programs.any(|program| program.loads().any(|(_, load)| load == Load::Clock))
+        })
+    }
+
     /// Whether a fighter who is down may stand again.
     pub fn may_revive(&self) -> bool {
         self.kinds.iter().flat_map(|kind| &kind.turn.moves).any(|one| one.reach == Reach::Fallen)
@@ -231,7 +259,9 @@ impl<'r> Fight<'r> {
         };
         let falls_only_to_a_blow = |team: Team| match self.duellist(team).down {
             Down::AtMost(slot, most) => {
-                self.slots[slot].first.order(most).is_gt() && !self.duellist(team).changes().contains(&slot)
+                let mut attacks = self.duellist(team).turn.attacks();
+                self.slots[slot].first.order(most).is_gt()
+                    && !attacks.any(|(attack, _)| attack.changes.contains(&slot))
             }
             Down::Never | Down::When(_) => false,
         };
@@ -288,6 +318,11 @@ impl<'r> Fight<'r> {
 }
 
 impl Slot<'_> {
+    /// A fighter's slot's name without the team's.
+    pub fn key(&self) -> &str {
+        Team::of_stat(&self.name).map_or("hp", |(_, key)| key)
+    }
+
     /// The value nearest to `value` with which an attack can start.
     pub fn held(&self, value: Value) -> Value {
         value.max(self.range.low).min(self.range.high)

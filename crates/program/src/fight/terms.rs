@@ -7,7 +7,7 @@ use hitcurve_data::value::Value;
 use hitcurve_rules::tree::Expr;
 use hitcurve_rules::{Formula, OutputId, Rules, StatId};
 
-use super::{FightValue, PerTeam, Role, Team, TieBreak};
+use super::{FightValue, Goal, PerTeam, Role, Team, TieBreak};
 use crate::evaluate;
 
 pub const DEFAULT_STRIKES: u64 = 10_000;
@@ -25,6 +25,7 @@ pub struct Terms {
     pub limit: Option<Term>,
     pub first: TieBreak,
     pub clock: Option<StatId>,
+    pub goal: Goal,
     /// For each side's attacks: a `context` input, and the stat that has its value.
     pub context: PerTeam<Vec<(StatId, StatId)>>,
     /// `None` for a duel.
@@ -97,6 +98,7 @@ impl Terms {
             limit: None,
             first: TieBreak::Always(Team::Attacker),
             clock: None,
+            goal: Goal::most_wins(place),
             context: PerTeam::default(),
             party: None,
             measures: Vec::new(),

@@ -15,8 +15,8 @@ use super::build::constant;
 use super::cast::defenders_stats;
 use super::slots::{Domains, SlotAnalysis};
 use super::{
-    Attack, Count, Domain, FightValue, KindId, Load, Move, PartyTerms, Score, SlotId, Team, Term, Turn,
-    outputs_yielded,
+    Attack, Count, Domain, FightValue, KindId, Load, Move, Offer, PartyTerms, Score, SlotId, Team, Term,
+    Turn, outputs_yielded,
 };
 use crate::Program;
 use crate::specialise::{
@@ -42,14 +42,16 @@ impl<'r> SlotAnalysis<'r, '_> {
     /// The `kind`'s turn, where the slots are within `domains`. It has only a rest unless the kind `acts`.
     pub fn turn(&self, kind: KindId, domains: &Domains, acts: bool) -> Result<Turn<'r>> {
         let builder = TurnBuilder { analysis: self, domains, kind, team: self.cast.kinds[kind].team };
-        match self.terms.party.as_ref().zip(self.rules.tactics.as_deref()) {
-            Some((party, tactics)) if acts => {
-                Ok(Turn { rest: builder.rest(party)?, ..builder.in_party(party, tactics)? })
+        let party = self.terms.party.as_ref();
+        let rest = party.map_or(Ok(Vec::new()), |party| builder.rest(party))?;
+        let turn = match self.rules.tactics.as_deref() {
+            _ if !acts => Turn::default(),
+            Some(tactics) if party.is_some() || tactics.is_best(builder.play()) => {
+                builder.in_parts(party, tactics)?
             }
-            Some((party, _)) => Ok(Turn { rest: builder.rest(party)?, ..Turn::default() }),
-            None if acts => Ok(Turn { moves: vec![builder.in_duel()?], ..Turn::default() }),
-            None => Ok(Turn::default()),
-        }
+            _ => Turn { moves: vec![builder.in_duel()?], ..Turn::default() },
+        };
+        Ok(Turn { rest, ..turn })
     }
 
     /// A program for one of the `kind`'s terms.
@@ -84,20 +86,37 @@ impl<'r> TurnBuilder<'r, '_> {
         })
     }
 
-    fn in_party(&self, party: &'r PartyTerms, tactics: &'r Tactics) -> Result<Turn<'r>> {
-        let SlotAnalysis { rules, cast, .. } = self.analysis;
-        let values = &cast.kinds[self.kind].values;
+    fn play(&self) -> Option<Value> {
+        self.analysis.rules.play_stat(self.team).map(|play| self.analysis.cast.kinds[self.kind].values[play])
+    }
+
+    /// A move for each entry of the kind's `play`, after any opening.
+    fn in_parts(&self, party: Option<&'r PartyTerms>, tactics: &'r Tactics) -> Result<Turn<'r>> {
+        let values = &self.analysis.cast.kinds[self.kind].values;
         let opening = (!tactics.opening.is_empty())
             .then(|| self.attack(&self.scene(Reach::Nobody), &[&tactics.preamble, &tactics.opening], &[]));
-        let repeat =
-            self.analysis.term(self.kind, &party.repeat[self.team], self.domains, Purpose::Repeat)?;
-        let usual = tactics.targeting(values[party.target[self.team]]);
-        let mut moves = Vec::new();
-        for entry in tactics.entries(rules.play_stat(self.team).map(|play| values[play])) {
-            moves.extend(self.of_entry(entry, usual, tactics)?);
+        let repeat = party.map(|party| {
+            self.analysis.term(self.kind, &party.repeat[self.team], self.domains, Purpose::Repeat)
+        });
+        let is_best = tactics.is_best(self.play());
+        let usual =
+            party.filter(|_| !is_best).and_then(|party| tactics.targeting(values[party.target[self.team]]));
+        let (mut moves, mut offers) = (Vec::new(), Vec::new());
+        for (position, entry) in tactics.entries(self.play()).iter().enumerate() {
+            let Some(one) = self.of_entry(entry, usual, tactics)? else { continue };
+            let needs_foe = one.reach == Reach::Foe
+                || one.reach == Reach::Own && (entry.reads_target || self.meets_target(&one.attack));
+            if is_best {
+                let picks_target = needs_foe || matches!(one.reach, Reach::Ally | Reach::Fallen);
+                offers.push(Offer { action: position.into(), picks_target });
+            } else if needs_foe && entry.targeting.is_none() && usual.is_none() && self.meets_several_kinds()
+            {
+                return Err(self.no_target());
+            }
+            moves.push(one);
         }
-        let repeat = Some(repeat).filter(|repeat| constant(repeat) != Some(Value::Int(1)));
-        Ok(Turn { opening: opening.transpose()?, repeat, moves, rest: Vec::new() })
+        let repeat = repeat.transpose()?.filter(|repeat| constant(repeat) != Some(Value::Int(1)));
+        Ok(Turn { opening: opening.transpose()?, repeat, moves, offers, rest: Vec::new() })
     }
 
     /// The entry's move; `None` if it can never be made. `usual` is the fighter's own `target`.
@@ -146,11 +165,6 @@ impl<'r> TurnBuilder<'r, '_> {
         } else {
             (None, self.attack(&scene, &[&tactics.preamble, payment, changes, once, effect], &[])?)
         };
-        let needs_foe = *reach == Reach::Foe
-            || *reach == Reach::Own && (entry.reads_target || self.meets_target(&attack));
-        if needs_foe && targeting.is_none() && self.meets_several_kinds() {
-            return Err(self.no_target());
-        }
         let once = if reach.is_area() { entry.once.clone() } else { Vec::new() };
         Ok(Some(Move {
             reach: *reach,

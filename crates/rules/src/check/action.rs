@@ -8,15 +8,13 @@ use hitcurve_data::value::Type;
 use super::Checker;
 use super::restriction::{Restricted, Restriction};
 use super::statement::CheckedBlock;
+use crate::action::WAIT;
 use crate::ops::Binary;
 use crate::range::Range;
 use crate::syntax::{AstAction, AstEffect, AstStatement, AstStatementKind, Cost, File, Name};
 use crate::tactics::Stages;
 use crate::tree::{Expr, StatId, Statement, Variable};
 use crate::{Action, ActionId, Declaration, Ending, Reach};
-
-/// What a fighter does when no action fits. It has the second name where the rules have taken the first.
-const WAIT: [&str; 2] = ["wait", "no action"];
 
 /// The checked parts of a turn.
 #[derive(Default)]

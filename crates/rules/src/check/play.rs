@@ -10,7 +10,7 @@ use crate::percent::scale_formula;
 use crate::syntax::{AstEntry, AstExpr, AstTargeting, File, Name};
 use crate::tactics::{Count, Entry, TargetRule, Targeting};
 use crate::tree::Expr;
-use crate::{Reach, Rules};
+use crate::{BEST, PLAY, Reach, Rules};
 
 /// Each way to pick a target, and whether it may have an argument and may lack one.
 const TARGET_RULES: [(&str, TargetRule, bool, bool); 6] = [
@@ -78,7 +78,13 @@ fn action_named(rules: &Rules, Name { text, place }: &Name) -> Result<usize> {
     let found = names()
         .position(|name| name == text)
         .or_else(|| names().position(|name| name.eq_ignore_ascii_case(text)));
-    found.ok_or_else(|| place.error(format!("unknown action `{text}`")).suggest(text, names()))
+    if found.is_none() && text.eq_ignore_ascii_case(BEST) {
+        let error = place.error(format!("`{BEST}` is a whole `{PLAY}`, and no entry of one"));
+        let error = error.note("to keep it from an action, give that action an `if` in the rules");
+        return Err(error.help(format!("write `{PLAY} = \"{BEST}\"`")));
+    }
+    let known = names().map(String::as_str).chain([BEST]);
+    found.ok_or_else(|| place.error(format!("unknown action `{text}`")).suggest(text, known))
 }
 
 impl OrderChecker<'_> {
@@ -111,6 +117,9 @@ impl OrderChecker<'_> {
             TARGET_RULES.into_iter().find(|(name, ..)| name.eq_ignore_ascii_case(&text))
         else {
             let error = place.error(format!("unknown target `{text}`"));
+            if text.eq_ignore_ascii_case(BEST) {
+                return Err(error.help(format!("write `{PLAY} = \"{BEST}\"`, which picks the target too")));
+            }
             let error = error
                 .note("for one kind first, go by a stat that it has the most of: `most(defender.threat)`");
             return Err(error.suggest(&text, TARGET_RULES.map(|(name, ..)| name)));

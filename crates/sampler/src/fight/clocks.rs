@@ -1,4 +1,4 @@
-//! Where a delay varies, each fight keeps its own times, and a turn is taken only in the lanes where it is due.
+//! Where a delay varies, or a fighter plays best, each fight keeps its own times, and a turn is taken only in the lanes where it is due.
 
 use fearless_simd::dispatch;
 use hitcurve_base::error::Result;
@@ -60,7 +60,12 @@ impl Player<'_> {
         Ok(())
     }
 
-    fn clock(&self, fighter: FighterId) -> Clock {
+    /// The lanes in which the fighter's clock runs. The turns of one who may be raised pass while it is down.
+    fn on_the_timetable(&self, batch: &Batch, fighter: FighterId) -> Mask {
+        if self.compiled.may_revive { batch.live } else { self.standing(batch, fighter) }
+    }
+
+    pub fn clock(&self, fighter: FighterId) -> Clock {
         self.compiled.layout.fighters[fighter].clock.expect("this fight has clocks")
     }
 
@@ -91,7 +96,7 @@ impl Player<'_> {
             for &fighter in &self.order {
                 let (next, standing) = (
                     LaneSource::Lanes(&batch.columns, self.clock(fighter).next),
-                    self.standing(batch, fighter),
+                    self.on_the_timetable(batch, fighter),
                 );
                 columns::update_where(
                     self.level,
@@ -115,7 +120,7 @@ impl Player<'_> {
                 let earliest = if rival[lane] < own[lane] { rival[lane] } else { own[lane] };
                 fight.ties(earliest, own[lane]) & !fight.is_past_limit(earliest)
             };
-            let standing = self.standing(batch, fighter);
+            let standing = self.on_the_timetable(batch, fighter);
             let is_idle = fight.kind_of(fighter).strikes == 0 || !standing.has_any();
             due.push(if is_idle {
                 Mask::NONE
@@ -155,13 +160,37 @@ impl Player<'_> {
     }
 
     /// Plays one turn, or a volley, and then moves the clocks on.
-    fn play_where_due(&mut self, batch: &mut Batch, shots: &[Shot]) -> Result<()> {
-        let (layout, moment) = (&self.compiled.layout, self.moment_by_clocks());
+    fn play_where_due(&mut self, batch: &mut Batch, due: &[Shot]) -> Result<()> {
+        for &(fighter, lanes, _) in due {
+            columns::add_where(self.level, &mut batch.columns, self.clock(fighter).strikes, &lanes, 1);
+        }
+        if self.compiled.may_revive {
+            let standing = due
+                .iter()
+                .map(|&(fighter, lanes, time)| (fighter, lanes & self.standing(batch, fighter), time));
+            self.play_shots(batch, &standing.filter(|shot| shot.1.has_any()).collect::<Vec<Shot>>())?;
+        } else {
+            self.play_shots(batch, due)?;
+        }
+        for &(fighter, lanes, _) in due {
+            let going_on = lanes & self.on_the_timetable(batch, fighter);
+            if going_on.has_any() {
+                self.advance_clock(batch, &going_on, fighter)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Plays the turns of those who are due and stand, and ends the fights that they decide.
+    fn play_shots(&mut self, batch: &mut Batch, shots: &[Shot]) -> Result<()> {
+        let (fight, layout, moment) = (self.compiled.fight, &self.compiled.layout, self.moment_by_clocks());
         let Some(last) = layout.last.filter(|_| !shots.is_empty()) else { return Ok(()) };
+        if fight.first == TieBreak::Together && fight.has_best_play() {
+            self.keep_start_of_volley(batch);
+        }
         // Of times that tie, the latest is the fight's last. Those of a volley differ only by rounding.
         let mut seen = Mask::NONE;
-        for &(fighter, lanes, time) in shots {
-            columns::add_where(self.level, &mut batch.columns, self.clock(fighter).strikes, &lanes, 1);
+        for &(_, lanes, time) in shots {
             let TapeOperand::Register(time) = self.on_the_clock(batch, time) else {
                 unreachable!("a clock is a column")
             };
@@ -182,14 +211,7 @@ impl Player<'_> {
         {
             self.note_resume_times(batch, resume, lanes)?;
         }
-        self.end_decided(batch, moment)?;
-        for &(fighter, lanes, _) in shots {
-            let going_on = lanes & self.standing(batch, fighter);
-            if going_on.has_any() {
-                self.advance_clock(batch, &going_on, fighter)?;
-            }
-        }
-        Ok(())
+        self.end_decided(batch, moment)
     }
 
     /// Sets when the fighter next acts in `lanes`: after its delay, or never if it has no strikes left.

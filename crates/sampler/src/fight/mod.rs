@@ -3,7 +3,7 @@
 //! `compile` gives each program a `routine`, and `layout` gives all that lasts through a fight a column. The
 //! `live_batches` hold those `columns`, and the `player` takes them through `waves`: by one `schedule` if the delays are
 //! fixed, in each fight's order of `initiative`, and else by each fight's own `clocks`. A `turn` picks its `targets`, or
-//! may `scatter` its blows among many, and fills its `loads`; several at once are a `volley`. A fight that the `judge`
+//! follows a `policy`, or may `scatter` its blows among many, and fills its `loads`; several at once are a `volley`. A fight that the `judge`
 //! ends is recorded in the `ledger` before the time moves on, and its lane may hold anything from then on.
 
 mod area;
@@ -19,6 +19,7 @@ mod live_batches;
 mod loads;
 mod party_sums;
 mod player;
+mod policy;
 mod routine;
 mod scatter;
 mod schedule;

@@ -49,15 +49,24 @@ impl Player<'_> {
                 routine.program.endings.iter().position(|&ending| Some(ending) == compiled.fight.goes_on());
             lanes = going_on.map_or(Mask::NONE, |at| self.attacks[kind.team].masks[at])
                 & self.standing(batch, fighter);
+            if !compiled.fight.is_party {
+                // A duel ends with its first fall.
+                lanes = lanes & !(self.fallen[Team::Attacker] | self.fallen[Team::Defender]);
+            }
         }
-        if let Some(only) = routines.moves.first().filter(|_| !compiled.fight.is_party) {
+        if let Some(only) = routines.moves.first().filter(|_| compiled.fight.has_whole_turns(kind)) {
             // A duellist has no target to pick, and its one attack chooses its own action.
             let subject = Subject { targets: &[((1 - usize::from(fighter)).into(), lanes)], ..subject };
             return self.attack(batch, (&only.source.attack, &only.attack), Reach::Foe, &lanes, subject);
         }
-        let Some(repeat) = &routines.repeat else {
-            return self.make_move(batch, &routines.moves, lanes, subject);
+        let make_move = |player: &mut Self, batch: &mut Batch, lanes: Mask, made: i64| {
+            if kind.plays_best() {
+                player.follow_policy(batch, &routines.moves, lanes, subject, made)
+            } else {
+                player.make_move(batch, &routines.moves, lanes, subject)
+            }
         };
+        let Some(repeat) = &routines.repeat else { return make_move(self, batch, lanes, 0) };
         let repeats = self.evaluate(repeat, &batch.columns, &lanes, subject)?;
         columns::copy(self.level, &mut self.scratch, REPEATS, self.formulas.source(repeats));
         for made in 0.. {
@@ -65,7 +74,7 @@ impl Player<'_> {
             if !lanes.has_any() {
                 break;
             }
-            self.make_move(batch, &routines.moves, lanes, subject)?;
+            make_move(self, batch, lanes, made)?;
             lanes = self.any_standing(batch, kind.team.other(), &(lanes & self.standing(batch, fighter)));
         }
         Ok(())
@@ -78,7 +87,8 @@ impl Player<'_> {
         if let Some(strikes) = layout.strikes.filter(|_| team == Team::Attacker) {
             columns::add_where(self.level, &mut batch.columns, strikes, lanes, 1);
         }
-        for &(load, register) in layout.fighters[fighter].last_attack.iter().filter(|_| fight.is_party) {
+        let is_in_parts = !fight.has_whole_turns(fight.kind_of(fighter));
+        for &(load, register) in layout.fighters[fighter].last_attack.iter().filter(|_| is_in_parts) {
             let none = match load {
                 Load::Outcome => fight.rules.outcomes.len(),
                 Load::Action => fight.rules.actions.len(),
@@ -95,7 +105,7 @@ impl Player<'_> {
     }
 
     /// Makes, in each of `lanes`, the first of the `moves` that finds a target there.
-    fn make_move(
+    pub fn make_move(
         &mut self,
         batch: &mut Batch,
         moves: &[CompiledMove<'_>],
@@ -246,8 +256,8 @@ impl Player<'_> {
     fn keep_for_delay(&mut self, routine: &Routine<'_>, lanes: &Mask, fighter: FighterId) {
         let fight = self.compiled.fight;
         let runner = &self.attacks[fight.kind_of(fighter).team];
-        // A duellist's turn is one attack, so its other lanes hold nothing of use.
-        let lanes = Some(lanes).filter(|_| fight.is_party);
+        // Where a turn is one attack, its other lanes hold nothing of use.
+        let lanes = Some(lanes).filter(|_| !fight.has_whole_turns(fight.kind_of(fighter)));
         for &(load, register) in &self.compiled.layout.fighters[fighter].last_attack {
             let value = match load {
                 Load::Output(output) => runner.source(routine.tape.yields[usize::from(output)]),

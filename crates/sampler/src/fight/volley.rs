@@ -19,6 +19,8 @@ pub(super) struct VolleyCopies {
     /// The columns as they stood, where both sides may change them.
     pub before: Registers,
     defenders: Registers,
+    /// All the columns as they stood, if a fighter plays best.
+    pub at_start: Registers,
 }
 
 /// One column of a slot, and whether each side's attacks may change it.
@@ -38,7 +40,8 @@ impl Player<'_> {
             return self.shoot(batch, shots, None);
         }
         let contested = self.contested();
-        let VolleyCopies { mut before, defenders } = std::mem::take(&mut self.copies);
+        let [mut before, defenders] =
+            [&mut self.copies.before, &mut self.copies.defenders].map(std::mem::take);
         let mut other = Batch { fallen_ahead: batch.fallen_ahead, ..Batch::of(defenders, batch.live) };
         [&mut before, &mut other.columns].into_iter().for_each(|copy| layout.batch.reserve(copy));
         let standing = || self.order.iter().filter_map(|&fighter| layout.fighters[fighter].standing);
@@ -79,7 +82,7 @@ impl Player<'_> {
             batch.columns.masks[at] = batch.columns.masks[at] | before.masks[at] | other.columns.masks[at];
         }
         batch.fallen_ahead = fallen_ahead;
-        self.copies = VolleyCopies { before, defenders: other.columns };
+        (self.copies.before, self.copies.defenders) = (before, other.columns);
         self.judge_all(batch, &lanes, time)?;
         for one in contested.iter().filter(|one| one.is_changed_by.0.contains(&true)) {
             self.check_bounds(batch, one.fighter, &lanes, [one.slot].into_iter())?;

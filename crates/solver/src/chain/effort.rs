@@ -60,6 +60,11 @@ impl WorkMeter {
         meter
     }
 
+    /// A meter that allows so much work, however long the fight.
+    pub fn allowing(allowed: u64) -> Self {
+        Self { spent: 0, allowed, run_allowance: allowed as f64, allowance_per_attack: 0.0, is_halved: false }
+    }
+
     /// Runs an attempt that leaves half of the work for another.
     pub fn with_half<T>(&mut self, attempt: impl FnOnce(&mut Self) -> T) -> T {
         self.is_halved = true;

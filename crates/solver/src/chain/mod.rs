@@ -12,9 +12,11 @@
 //! | `contest` | Plays one chain, or races two that do not touch, until what is left cannot matter. |
 //! | `group`, `absorbed`, `remainder` | Count the fights that end, and allow for those that were not followed. |
 //! | `party` | The same for many fighters, whose states are numbered as they are met. The rest are for duels. |
+//! | `best` | Finds the best play, and the figures of a fight that has one. |
 //! | `effort`, `outlook` | Count the work, and foresee whether the rest will fit. |
 
 mod absorbed;
+mod best;
 mod block;
 mod contest;
 mod effort;
@@ -42,6 +44,10 @@ use effort::{Abandoned, ChainResult, WorkMeter};
 use group::EndGroup;
 use layout::StateLayout;
 use transitions::TransitionMatrix;
+
+pub use best::{
+    Aim, BestPlay, Decision, Decisions, MapAxis, PolicyMap, Reading, Rival, Rule, ShortList, Threshold,
+};
 
 /// The exact figures of a fight, as far as it was solved.
 #[derive(Default)]
@@ -73,7 +79,7 @@ impl FightSolution {
 }
 
 impl Solver {
-    /// Solves one point's fight. An error is one that some fight can reach; giving up only leaves a `gap`.
+    /// Solves one point's fight, in which nobody [plays best](BestPlay). An error is one that some fight can reach; giving up only leaves a `gap`.
     pub fn solve_fight(&self, fight: &Fight<'_>, allowance: Allowance) -> Result<FightSolution> {
         let mut meter = WorkMeter::new(fight, allowance);
         let totals = if fight.is_party { Vec::new() } else { layout::totals_in_formulas(fight) };

@@ -145,10 +145,11 @@ impl PlayedFight<'_> {
 
     /// The log of the tail bound for a measure that adds up over the attacks, if the solver has only its mean.
     pub(super) fn check_of_total(&self, position: usize) -> Option<f64> {
+        let has_only_means = self.fight.is_party || self.fight.has_best_play();
         let each = match self.fight.measures[position].0 {
             Measure::Value(FightValue::Total(output)) => self.greatest_of(output),
-            Measure::Value(FightValue::Strikes) if self.fight.is_party => 1.0,
-            Measure::Value(FightValue::Duration) if self.fight.is_party => {
+            Measure::Value(FightValue::Strikes) if has_only_means => 1.0,
+            Measure::Value(FightValue::Duration | FightValue::Elapsed) if has_only_means => {
                 let usual = self.solution.fights.yields.get(position)?.mean / self.mean_attacks().max(1.0);
                 let longest_wait = |kind: &Kind<'_>| match kind.every {
                     Delay::Fixed(delay) => delay.max(kind.start),

@@ -1,6 +1,7 @@
 //! Measures a point whose trials are whole fights. `kill` does the same for `[kill]` on rules with state.
 
 mod attacks;
+pub(crate) mod best;
 mod kill;
 #[cfg(not(target_family = "wasm"))]
 mod trace;
@@ -17,7 +18,7 @@ use hitcurve_program::specialise;
 use hitcurve_rules::range::Range;
 use hitcurve_rules::{OutcomeId, OutputId, StatId};
 use hitcurve_sampler::{FightSampler, FightTally};
-use hitcurve_solver::FightSolution;
+use hitcurve_solver::{BestPlay, FightSolution};
 
 use super::distribution::{Bucket, Keep};
 use super::effort::{FIRST_LOOK, looks, more_trials, most_trials};
@@ -33,6 +34,7 @@ use crate::analysis::statistics::chernoff;
 use crate::scenario::{Effort, FightSettings};
 
 pub(crate) use attacks::PerAttack;
+use best::Advice;
 #[cfg(not(target_family = "wasm"))]
 pub(crate) use trace::trace;
 
@@ -54,6 +56,8 @@ pub(crate) struct FightPoint {
     pub is_endless: bool,
     /// The share of fights that the default number of strikes left undecided.
     pub cut_off: f64,
+    /// `None` unless somebody plays best.
+    pub advice: Option<Box<Advice>>,
 }
 
 /// What the fighters of one kind did, and what became of them.
@@ -92,6 +96,7 @@ struct PlayedFight<'r> {
     ranges: Vec<Range>,
     solution: FightSolution,
     tally: Option<FightTally>,
+    advice: Option<Box<Advice>>,
     /// Whether the sample was cut short, since most fights do not end.
     is_endless: bool,
 }
@@ -218,8 +223,9 @@ impl EditionMeter<'_> {
             down_times: PerTeam::each(|team| down_times(team).unwrap_or_default()),
             is_endless: played.is_endless,
             cut_off: played.cut_off(&plan.terms),
+            advice: None,
         };
-        let point = Point {
+        let mut point = Point {
             derived,
             trials: played.tally.as_ref().map_or(0, |tally| tally.fights.trials),
             seed: self.prepared.seed_of_fight(&played.fight, &plan.terms, &values),
@@ -231,6 +237,7 @@ impl EditionMeter<'_> {
             healing: self.healing_in(&played.fight, &plan.terms, cast, &values),
             metrics: List::with_capacity(self.scenario.metrics().len()),
         };
+        point.fight.iter_mut().for_each(|fight| fight.advice = played.advice.take());
         self.note_gap(PointWarning::UnsolvedFight, played.solution.fights.gap.take(), index, &mut warnings);
         let mut measured = Measured { values, point, warnings };
         self.add_kill(index, None, &mut measured)?;
@@ -245,13 +252,14 @@ impl EditionMeter<'_> {
         cast: &Cast,
         counted: &(dyn Fn(u64) -> u64 + Sync),
     ) -> Result<PlayedFight<'r>> {
-        let fight = Fight::new(self.edition.rules(), terms, values, cast)?;
+        let mut fight = Fight::new(self.edition.rules(), terms, values, cast)?;
         let effort = self.scenario.effort();
         let most = most_trials(effort);
         let points = self.prepared.points as u64;
-        let solution = match self.method {
-            Method::Sample => FightSolution::default(),
-            Method::Exact | Method::Both => self.solver.solve_fight(&fight, self.allowance())?,
+        let (solution, advice) = match self.method {
+            _ if fight.has_best_play() => self.solve_best_play(&mut fight)?,
+            Method::Sample => (FightSolution::default(), None),
+            Method::Exact | Method::Both => (self.solver.solve_fight(&fight, self.allowance())?, None),
         };
         let ranges: Vec<Range> = fight.measures.iter().map(|&(_, range)| range).collect();
         let mut tally = None;
@@ -274,7 +282,28 @@ impl EditionMeter<'_> {
             }
             tally = Some(so_far);
         }
-        Ok(PlayedFight { fight, ranges, solution, tally, is_endless })
+        Ok(PlayedFight { fight, ranges, solution, tally, advice, is_endless })
+    }
+
+    /// Finds the best play, which every method needs, and gives the fight its policy if it may be sampled.
+    fn solve_best_play(&self, fight: &mut Fight<'_>) -> Result<(FightSolution, Option<Box<Advice>>)> {
+        let progress = |states| tell(self.progress, Progress::States(states));
+        let mut best = BestPlay::of(fight, &progress)?;
+        let solution = if self.method == Method::Sample {
+            FightSolution::default()
+        } else {
+            best.solution(self.allowance())?
+        };
+        let suggests = self.edition.fight().is_some_and(|plan| plan.suggests);
+        let advice = (!self.spared.advice).then(|| Advice::of(&best, fight, self.prepared.points, suggests));
+        let (mut advice, policy) =
+            (advice.transpose()?, (self.method != Method::Exact).then(|| best.policy()));
+        for table in advice.iter_mut().flat_map(|advice| &mut advice.tables) {
+            table.avoid(|name| self.scenario.grid().columns().any(|axis| axis.name == name));
+        }
+        drop(best);
+        fight.policy = policy.unwrap_or_default();
+        Ok((solution, advice.map(Box::new)))
     }
 
     fn agreement(&self, played: &PlayedFight<'_>, tally: &FightTally, index: usize) -> Agreement {

@@ -4,6 +4,7 @@ use hitcurve_base::error::{Error, Result};
 use hitcurve_base::limits::TRACED_FIGHTS;
 use hitcurve_program::fight::Fight;
 use hitcurve_sampler::{Trace, trace_fights};
+use hitcurve_solver::BestPlay;
 
 use crate::analysis::point::measure::at_point;
 use crate::analysis::point::prepared::PreparedEdition;
@@ -25,7 +26,11 @@ pub(crate) fn trace(scenario: &Scenario, fights: u64) -> Result<Traced<'_>> {
     let play = || {
         let values = scenario.values_at(0, None)?;
         let edition = scenario.first_edition();
-        let fight = Fight::new(edition.rules(), &plan.terms, &values, &edition.cast(0, None, &values)?)?;
+        let mut fight = Fight::new(edition.rules(), &plan.terms, &values, &edition.cast(0, None, &values)?)?;
+        if fight.has_best_play() {
+            let policy = BestPlay::of(&fight, &|_| Ok(()))?.policy();
+            fight.policy = policy;
+        }
         let seed = PreparedEdition::new(scenario, edition, 1).seed_of_fight(&fight, &plan.terms, &values);
         Ok(Traced { traces: trace_fights(&fight, seed, fights)?, fight })
     };

@@ -68,7 +68,7 @@ impl Frame {
         } else {
             frame.y = 4.0;
         }
-        if chart.series.len() > 1 && chart.kind != ChartKind::Heatmap {
+        if !chart.keys().is_empty() {
             frame.add_legend(chart);
         }
         frame.add_panels(chart);
@@ -133,7 +133,7 @@ impl Frame {
         let room = self.room() - SWATCH - AFTER_SWATCH;
         let mut x = self.margin;
         self.y += 16.0;
-        if !chart.series_title.is_empty() {
+        if !chart.series_title.is_empty() && chart.categories.is_empty() {
             let text = LABEL.fit(&format!("{}:", chart.series_title), room);
             x += LABEL.width(&text) + 12.0;
             self.head.push(TextLine {
@@ -142,7 +142,8 @@ impl Frame {
                 font: Font { paint: Paint::Muted, ..LABEL },
             });
         }
-        for text in fitted_in_line(LABEL, &chart.series_names(), room) {
+        let names: Vec<&str> = chart.keys().iter().map(|key| key.name.as_str()).collect();
+        for text in fitted_in_line(LABEL, &names, room) {
             let width = SWATCH + AFTER_SWATCH + LABEL.width(&text);
             if x + width > self.width - self.margin {
                 (x, self.y) = (self.margin, self.y + 20.0);

@@ -159,12 +159,12 @@ impl Chart {
 
     /// plotters' own legend lies inside one panel, and measures its text through the DOM in a browser.
     fn draw_key<S: Surface>(&self, canvas: &Canvas<S>, index: usize, name: &TextLine) -> Drawn<S> {
-        let stroke = self.series[index].stroke;
+        let stroke = self.keys()[index].stroke;
         let paint = Paint::series(stroke.colour);
         let (x, y) = name.start;
         let right = x - AFTER_SWATCH;
         let left = right - SWATCH;
-        canvas.group(Group::Key { index, is_dashed: stroke.dashed }, || {
+        let draw = || {
             // A finger would slip between the letters.
             let end = x + name.font.width(&name.text);
             canvas.rectangle(
@@ -177,7 +177,13 @@ impl Chart {
                 canvas.rectangle(Area { left: right - 14.0, top: y - 7.0, right, bottom: y + 7.0 }, paint)?;
             }
             write(canvas, [name])
-        })
+        };
+        // On the page, a series' key hides it. A category cannot be hidden.
+        if self.categories.is_empty() {
+            canvas.group(Group::Key { index, is_dashed: stroke.dashed }, draw)
+        } else {
+            draw()
+        }
     }
 }
 

@@ -91,7 +91,9 @@ impl Tips {
             title: panel.title.clone(),
             measure: panel.value_title.clone(),
             steps: panel.steps.iter().map(|step| step.label.clone()).collect(),
-            values: texts(panel, |mark| panel.shown(mark)),
+            values: texts(panel, |mark| {
+                chart.category(mark).map_or_else(|| panel.shown(mark), |its| its.name.clone())
+            }),
             margins: if has_margins { texts(panel, |mark| margin(panel, mark)) } else { Vec::new() },
             before: before
                 .earlier_series(panel)

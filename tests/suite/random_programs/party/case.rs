@@ -120,6 +120,8 @@ pub struct Kind {
     pub repeat: (i64, i64),
     pub target: Target,
     pub play: Vec<Entry>,
+    /// Whether it plays best, and not by its list.
+    pub is_best: bool,
 }
 
 impl Kind {
@@ -135,9 +137,8 @@ impl Kind {
             if self.repeat.0 == self.repeat.1 { self.repeat.0.to_string() } else { "1d2".into() },
         ));
         stats.push(("target", self.target.text().into()));
-        stats.extend(
-            has_actions.then(|| ("play", self.play.iter().map(Entry::text).collect::<Vec<_>>().join("; "))),
-        );
+        let list = has_actions.then(|| self.play.iter().map(Entry::text).collect::<Vec<_>>().join("; "));
+        stats.extend(if self.is_best { Some("best".into()) } else { list }.map(|play| ("play", play)));
         stats
     }
 }
@@ -150,8 +151,11 @@ pub enum First {
     Together,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Case {
+    /// Whether it has one kind a side, and is written as a duel.
+    pub is_duel: bool,
+    pub goal: Option<&'static str>,
     /// Whether nothing is rolled, so that one fight is the answer.
     pub is_certain: bool,
     pub kinds: Vec<Kind>,
@@ -221,6 +225,8 @@ impl Case {
         }
         let faces = |rng: &mut Xoshiro128PlusPlus| if is_certain { 1 } else { rng.random_range(1..=2) };
         Self {
+            is_duel: false,
+            goal: None,
             is_certain,
             lines,
             has_poison: !actions.is_empty() && rng.random_bool(0.4),
@@ -290,9 +296,9 @@ impl Case {
     }
 
     fn scenario(&self) -> String {
-        let mut text = String::from(
-            "rules = 'x.rules'\n[metrics]\nmana = 'end(attacker.mana)'\nants = 'start(defender.ant.count) - end(defender.ant.count)'\n[fight]\n",
-        );
+        let ants =
+            if self.is_duel { "" } else { "ants = 'start(defender.ant.count) - end(defender.ant.count)'\n" };
+        let mut text = format!("rules = 'x.rules'\n[metrics]\nmana = 'end(attacker.mana)'\n{ants}[fight]\n");
         let every =
             if self.limps { "if attacker.hp < 3 { 2 } else { attacker.slow }" } else { "attacker.slow" };
         writeln!(
@@ -302,6 +308,7 @@ impl Case {
         )
         .unwrap();
         let optional = [
+            self.goal.map(|goal| format!("goal = '{goal}'\n")),
             self.initiative.map(|faces| format!("initiative = 'between(1, {faces}) + attacker.init'\n")),
             self.strikes.map(|strikes| format!("strikes = {strikes}\n")),
             self.limit.map(|limit| format!("limit = {limit}\n")),
@@ -316,6 +323,13 @@ impl Case {
         };
         for (side, lines) in [&self.lines[..1], &self.lines[1..]].into_iter().enumerate() {
             let name = SIDES[side];
+            if self.is_duel {
+                let stats = self.kinds[side].stats(!self.actions.is_empty());
+                let stats = stats.iter().filter(|(key, _)| !["repeat", "target"].contains(key));
+                writeln!(text, "[{name}]").unwrap();
+                stats.for_each(|(key, value)| writeln!(text, "{key} = '{value}'").unwrap());
+                continue;
+            }
             writeln!(
                 text,
                 "[{name}]\nline_up = '{}'",
@@ -384,6 +398,7 @@ impl Kind {
                 .unwrap(),
             target: *targets.choose(rng).unwrap(),
             play,
+            is_best: false,
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Random fights of parties. The `referee` plays each every way, or takes a sample of its own where the ways are too many.
 
+mod best;
 mod case;
 mod referee;
 

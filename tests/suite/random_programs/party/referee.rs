@@ -67,6 +67,15 @@ pub struct State {
     time: i64,
 }
 
+impl State {
+    /// The same state with its times counted from now.
+    pub fn timeless(mut self) -> Self {
+        let now = std::mem::take(&mut self.time);
+        self.fighters.iter_mut().for_each(|fighter| fighter.next -= now);
+        self
+    }
+}
+
 pub struct Referee<'a> {
     pub case: &'a Case,
     pub luck: &'a mut dyn Luck,
@@ -161,7 +170,9 @@ impl<'a> Referee<'a> {
     /// Each side plays those who are `due` on its own copy, and the changes add up.
     fn volley(&mut self, before: &State, due: &[usize]) -> State {
         let mut after = before.clone();
-        for side in 0..2 {
+        // A side that plays best must not see the other's rolls.
+        let best = self.case.kinds.iter().find(|kind| kind.is_best).map_or(0, |kind| kind.side);
+        for side in [best, 1 - best] {
             let mut copy = before.clone();
             for &one in due {
                 if self.kind(before, one).side == side
@@ -194,11 +205,42 @@ impl<'a> Referee<'a> {
             if state.fighters[one].hp <= 0 || (made > 0 && self.standing(state, 1 - kind.side).is_empty()) {
                 return;
             }
-            if let Some((action, targets)) =
+            let chosen = if kind.is_best {
+                // The last option is to wait.
+                let options = self.options(state, one);
+                options.get(self.luck.choice(kind.side, options.len() + 1)).cloned()
+            } else {
                 kind.play.iter().find_map(|entry| Some((entry.action, self.targets(state, one, entry)?)))
-            {
+            };
+            if let Some((action, targets)) = chosen {
                 self.act(state, one, action, &targets);
             }
+        }
+    }
+
+    /// Each action that a fighter can pay for, with each way to aim it.
+    fn options(&self, state: &State, one: usize) -> Vec<(Action, Vec<usize>)> {
+        let actions = if self.case.actions.is_empty() { &[Action::Strike][..] } else { &self.case.actions };
+        let mut options = Vec::new();
+        for &action in actions.iter().filter(|&&action| state.fighters[one].mana >= cost(action)) {
+            let candidates = self.candidates(state, one, action);
+            if matches!(action, Action::Blast | Action::Pray) {
+                options.extend((!candidates.is_empty()).then_some((action, candidates)));
+            } else {
+                options.extend(candidates.into_iter().map(|target| (action, vec![target])));
+            }
+        }
+        options
+    }
+
+    fn candidates(&self, state: &State, one: usize, action: Action) -> Vec<usize> {
+        let side = self.kind(state, one).side;
+        match action {
+            Action::Cure | Action::Pray => self.standing(state, side),
+            Action::Raise => {
+                self.of_side(state, side).into_iter().filter(|&ally| state.fighters[ally].hp <= 0).collect()
+            }
+            _ => self.standing(state, 1 - side),
         }
     }
 
@@ -213,14 +255,9 @@ impl<'a> Referee<'a> {
                 Condition::HurtAlly(most) => allies.iter().any(|&ally| hp(ally) < most),
                 Condition::Coin => self.luck.chance(0.5),
             };
-        let (mut candidates, usual) = match entry.action {
-            Action::Cure | Action::Pray => (allies, Target::Weakest),
-            Action::Raise => (
-                self.of_side(state, kind.side).into_iter().filter(|&ally| hp(ally) <= 0).collect(),
-                Target::Weakest,
-            ),
-            _ => (foes, kind.target),
-        };
+        let mut candidates = self.candidates(state, one, entry.action);
+        let is_friendly = matches!(entry.action, Action::Cure | Action::Pray | Action::Raise);
+        let usual = if is_friendly { Target::Weakest } else { kind.target };
         candidates.retain(|&other| {
             holds && !matches!(entry.condition, Condition::TargetHpUnder(most) if hp(other) >= most)
         });

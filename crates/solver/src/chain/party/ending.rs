@@ -3,6 +3,7 @@
 //! A state does not say how many turns were taken to reach it, or in earlier waves how long. Where the caller does not
 //! know either, those have only their means, as totals do.
 
+use hitcurve_base::error::Result;
 use hitcurve_data::value::Value::{self, Float, Int};
 use hitcurve_program::fight::{
     ActionUse, Fight, FightOutcome, FightValue, FighterId, Load, Measure, NEVER_DOWN, PerTeam, Records,
@@ -14,7 +15,6 @@ use super::sides::{Sides, State};
 use super::walks::{Deed, DeedPart, Walks};
 use crate::chain::FightSolution;
 use crate::chain::absorbed::MeasureDistribution;
-use crate::chain::effort::ChainResult;
 use crate::scalar::evaluate;
 use crate::walk::tail::DroppedTail;
 use crate::{Marginal, NoAnswer, TailSensitive, Unsolved};
@@ -26,6 +26,15 @@ pub(in crate::chain) struct Length {
     pub strikes: f64,
     pub duration: f64,
     pub elapsed: f64,
+}
+
+impl Length {
+    /// Adds `weight` times the `other`.
+    pub fn add(&mut self, other: Self, weight: f64) {
+        self.strikes += other.strikes * weight;
+        self.duration += other.duration * weight;
+        self.elapsed += other.elapsed * weight;
+    }
 }
 
 /// A state in which a fight has ended.
@@ -150,7 +159,7 @@ impl<'f> Endings<'f> {
         ended: &Ended<'_>,
         length: Length,
         chance: f64,
-    ) -> ChainResult {
+    ) -> Result<()> {
         for position in positions {
             let Some(values) = &mut self.measures[position] else { continue };
             let value = match &self.fight.measures[position].0 {

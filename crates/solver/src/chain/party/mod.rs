@@ -23,7 +23,7 @@ mod volleys;
 pub(super) mod walks;
 mod wave;
 
-use hitcurve_program::fight::{Delay, Down, Fight, FightValue, Load, Team, TieBreak};
+use hitcurve_program::fight::{Delay, Fight, FightValue, Team, TieBreak};
 use hitcurve_rules::tactics::TargetRule;
 
 use super::FightSolution;
@@ -42,14 +42,7 @@ const USUAL_STRIKES: f64 = 4.0;
 const FLOORS: [f64; 3] = [1e-29, 1e-50, 1e-120];
 
 pub(super) fn solve(fight: &Fight<'_>, meter: &mut WorkMeter) -> ChainResult<FightSolution> {
-    let reads_clock = fight.kinds.iter().any(|kind| {
-        let down = if let Down::When(program) = &kind.down { Some(program) } else { None };
-        kind.turn
-            .programs()
-            .chain(down)
-            .chain(&kind.initiative)
-            .any(|program| program.loads().any(|(_, load)| load == Load::Clock))
-    });
+    let reads_clock = fight.reads_clock();
     if fight.kinds.iter().any(|kind| matches!(kind.every, Delay::Varying(_)))
         || reads_clock && fight.waves.len() > 1
     {

@@ -9,11 +9,30 @@ use rustc_hash::FxBuildHasher;
 use crate::chain::states::OrderedMap;
 
 /// For each side: whether each fighter stands, and then the rank of each of its slots. The attackers' ends with the
-/// slots that all share.
+/// slots that all share. Then, for each side, the number of what a delay [reads](super::walks::Walks::watched) of its last
+/// attack, which is no part of a numbered state.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(in crate::chain) struct State(pub [Vec<i64>; 2]);
+pub(in crate::chain) struct State(pub [Vec<i64>; 2], pub [Option<u32>; 2]);
 
 pub(in crate::chain) type Distribution = OrderedMap<State, f64>;
+
+/// Takes the states that something leads to.
+pub(in crate::chain) trait Sink {
+    fn add(&mut self, state: State, chance: f64);
+}
+
+impl Sink for Distribution {
+    fn add(&mut self, state: State, chance: f64) {
+        *self.entry(state).or_default() += chance;
+    }
+}
+
+/// Keeps equal states apart, in the order in which they come.
+impl Sink for Vec<(State, f64)> {
+    fn add(&mut self, state: State, chance: f64) {
+        self.push((state, chance));
+    }
+}
 
 /// A state as the number of each side's part.
 pub(in crate::chain) type Numbered = PerTeam<usize>;
@@ -57,8 +76,10 @@ impl<'f> Sides<'f> {
             let kind = fight.kind_of(fighter);
             [1].into_iter().chain(slots(Some(kind.team)).map(|slot| kind.firsts[slot].rank()))
         };
-        let mut state =
-            State(Team::BOTH.map(|team| fight.side(team, self.wave).iter().flat_map(of_fighter).collect()));
+        let mut state = State(
+            Team::BOTH.map(|team| fight.side(team, self.wave).iter().flat_map(of_fighter).collect()),
+            [None; 2],
+        );
         state.0[0].extend(slots(None).map(|slot| fight.slots[slot].first.rank()));
         state
     }
@@ -143,8 +164,15 @@ impl<'f> Sides<'f> {
     }
 
     pub fn is_beaten(&self, state: &State, team: Team) -> bool {
-        let fighters = state.0[team.position()].iter().step_by(self.strides[team]);
-        fighters.take(self.fight.side(team, self.wave).len()).all(|&stands| stands == 0)
+        !self.standing_in(team, &state.0[team.position()]).any(|stands| stands)
+    }
+
+    /// Whether each fighter stands, in one of the `team`'s parts.
+    pub fn standing_in(&self, team: Team, part: &[i64]) -> impl Iterator<Item = bool> {
+        part.iter()
+            .step_by(self.strides[team])
+            .take(self.fight.side(team, self.wave).len())
+            .map(|&stands| stands == 1)
     }
 
     /// The values of one of the `team`'s parts.
@@ -153,7 +181,7 @@ impl<'f> Sides<'f> {
     }
 
     pub fn state(&self, numbered: Numbered) -> State {
-        State(Team::BOTH.map(|team| self.met[team][numbered[team]].clone()))
+        State(Team::BOTH.map(|team| self.met[team][numbered[team]].clone()), [None; 2])
     }
 
     /// How many of the `team`'s parts have been met.

@@ -146,7 +146,7 @@ pub(in crate::chain) fn merged(
     for ((own, chance), (other, weight)) in
         own.iter().flat_map(|own| other.iter().map(move |other| (own, other)))
     {
-        let mut state = before.clone();
+        let mut state = State(before.0.clone(), [own.1[0], other.1[1]]);
         let sides = &referee.sides;
         let mut changed = Vec::new();
         for (fighter, slot) in fighters().flat_map(slots_of) {

@@ -5,13 +5,14 @@ use std::rc::Rc;
 use hitcurve_data::value::Value;
 use hitcurve_program::Program;
 use hitcurve_program::fight::{
-    Attack, Down, Fight, FightValue, FighterId, Load, Move, Score, SlotId, Team, outputs_yielded, wounded,
+    Attack, Delay, Down, Fight, FightValue, FighterId, Load, Move, Score, SlotId, Team, Turn,
+    outputs_yielded, wounded,
 };
 use hitcurve_rules::Reach;
 use hitcurve_rules::tactics::TargetRule;
 use hitcurve_rules::tree::Variable;
 
-use super::sides::{Distribution, Sides, State};
+use super::sides::{Distribution, Sides, Sink, State};
 use super::walks::{Deed, DeedPart, Walks, Way};
 use crate::chain::effort::{ChainResult, PLAIN_STEP_COST, STATE_COST, WorkMeter};
 use crate::chain::states::OrderedMap;
@@ -77,79 +78,90 @@ impl<'f, 'm> Referee<'f, 'm> {
         fighter: FighterId,
         after: &mut Distribution,
     ) -> ChainResult {
-        let (kind, cause) = (self.fight.kind_of(fighter), Cause::of(fighter));
-        let Some(opening) = &kind.turn.opening else {
-            return self.repeat_moves(state, chance, fighter, after);
-        };
-        let (results, ways) = self.attack(opening, Reach::Nobody, DeedPart::Whole, &state, chance, cause)?;
-        for (state, chance, way) in results {
-            if Some(ways[way].ending) == self.fight.goes_on() && self.sides.stands(&state, fighter) {
-                self.repeat_moves(state, chance, fighter, after)?;
-            } else {
-                *after.entry(state).or_default() += chance;
-            }
+        let Turn { opening, repeat, .. } = &self.fight.kind_of(fighter).turn;
+        if opening.is_none() && repeat.is_none() {
+            return self.make_move(state, chance, fighter, after);
+        }
+        for (state, chance, repeats) in self.open(state, chance, fighter)? {
+            self.repeat_moves((state, chance), repeats, fighter, after)?;
         }
         Ok(())
     }
 
-    fn repeat_moves(
+    /// Opens the fighter's turn. Gives each state that this leads to, with its chance and the moves that are to follow.
+    pub fn open(
         &mut self,
         state: State,
         chance: f64,
         fighter: FighterId,
+    ) -> ChainResult<Vec<(State, f64, i64)>> {
+        let (Turn { opening, repeat, .. }, cause) = (&self.fight.kind_of(fighter).turn, Cause::of(fighter));
+        let mut opened = vec![(state, chance, 1)];
+        if let Some(opening) = opening {
+            let (results, ways) =
+                self.attack(opening, Reach::Nobody, DeedPart::Whole, &opened[0].0, chance, cause)?;
+            let with_moves = |(state, chance, way): (State, f64, usize)| {
+                let goes_on =
+                    Some(ways[way].ending) == self.fight.goes_on() && self.sides.stands(&state, fighter);
+                (state, chance, i64::from(goes_on))
+            };
+            opened = results.into_iter().map(with_moves).collect();
+        }
+        let Some(repeat) = repeat else { return Ok(opened) };
+        let mut repeated = Vec::new();
+        for (state, chance, moves) in opened {
+            let counts =
+                if moves == 0 { vec![(Value::Int(0), 1.0)] } else { self.values(repeat, &state, cause)? };
+            repeated.extend(
+                counts.into_iter().map(|(count, weight)| (state.clone(), chance * weight, count.int())),
+            );
+        }
+        Ok(repeated)
+    }
+
+    /// Whether the fighter goes on to a further move of its turn.
+    pub fn may_repeat(&self, state: &State, fighter: FighterId) -> bool {
+        self.sides.stands(state, fighter)
+            && !self.sides.is_beaten(state, self.fight.kind_of(fighter).team.other())
+    }
+
+    fn repeat_moves(
+        &mut self,
+        start: (State, f64),
+        repeats: i64,
+        fighter: FighterId,
         after: &mut Distribution,
     ) -> ChainResult {
-        let kind = self.fight.kind_of(fighter);
-        let Some(repeat) = &kind.turn.repeat else { return self.make_move(state, chance, fighter, after) };
-        for (repeats, weight) in self.values(repeat, &state, Cause::of(fighter))? {
-            let mut going: Distribution = [(state.clone(), chance * weight)].into_iter().collect();
-            for made in 0..repeats.int() {
-                for (state, chance) in std::mem::take(&mut going) {
-                    let has_foes = self.sides.standing(&state, kind.team.other()).next().is_some();
-                    if made == 0 || has_foes && self.sides.stands(&state, fighter) {
-                        self.make_move(state, chance, fighter, &mut going)?;
-                    } else {
-                        *after.entry(state).or_default() += chance;
-                    }
+        let mut going: Distribution = [start].into_iter().collect();
+        for made in 0..repeats {
+            for (state, chance) in std::mem::take(&mut going) {
+                if made == 0 || self.may_repeat(&state, fighter) {
+                    self.make_move(state, chance, fighter, &mut going)?;
+                } else {
+                    after.add(state, chance);
                 }
             }
-            going.into_iter().for_each(|(state, chance)| *after.entry(state).or_default() += chance);
         }
+        going.into_iter().for_each(|(state, chance)| after.add(state, chance));
         Ok(())
     }
 
     /// Makes the first of the fighter's moves that finds a target.
-    fn make_move(
+    pub fn make_move(
         &mut self,
         state: State,
         mut chance: f64,
         fighter: FighterId,
-        after: &mut Distribution,
+        after: &mut impl Sink,
     ) -> ChainResult {
         for one in &self.fight.kind_of(fighter).turn.moves {
             let variables = self.counts(one, &state, fighter)?;
             let cause = Cause { variables: &variables, ..Cause::of(fighter) };
             let mut passed_over = 0.0;
             for (targets, weight) in self.targets(one, &state, cause)? {
-                match (&one.setup, targets) {
-                    (_, None) => passed_over += weight,
-                    (Some(setup), Some(targets)) => {
-                        self.attack_each(one, setup, &targets, (&state, chance * weight), fighter, after)?
-                    }
-                    (None, Some(targets)) => {
-                        let cause = Cause { target: targets.first().copied(), ..cause };
-                        let (results, _) = self.attack(
-                            &one.attack,
-                            one.reach,
-                            DeedPart::Whole,
-                            &state,
-                            chance * weight,
-                            cause,
-                        )?;
-                        results
-                            .into_iter()
-                            .for_each(|(state, chance, _)| *after.entry(state).or_default() += chance);
-                    }
+                match targets {
+                    Some(targets) => self.make(one, &targets, (&state, chance * weight), cause, after)?,
+                    None => passed_over += weight,
                 }
             }
             chance *= passed_over;
@@ -157,8 +169,77 @@ impl<'f, 'm> Referee<'f, 'm> {
                 return Ok(());
             }
         }
-        *after.entry(state).or_default() += chance;
+        after.add(state, chance);
         Ok(())
+    }
+
+    /// Makes one move on its `targets`.
+    pub fn make(
+        &mut self,
+        one: &'f Move<'f>,
+        targets: &[FighterId],
+        (state, chance): (&State, f64),
+        cause: Cause<'_>,
+        after: &mut impl Sink,
+    ) -> ChainResult {
+        if let Some(setup) = &one.setup {
+            return self.attack_each(one, setup, targets, (state, chance), cause.fighter, after);
+        }
+        let cause = Cause { target: targets.first().copied(), ..cause };
+        let (results, _) = self.attack(&one.attack, one.reach, DeedPart::Whole, state, chance, cause)?;
+        results.into_iter().for_each(|(state, chance, _)| after.add(state, chance));
+        Ok(())
+    }
+
+    /// All on whom the fighter can make a move whose test does not roll; `None` if it cannot be made.
+    pub fn open_targets(
+        &mut self,
+        one: &'f Move<'f>,
+        state: &State,
+        fighter: FighterId,
+    ) -> ChainResult<Option<Vec<FighterId>>> {
+        let mut open = Vec::new();
+        for candidate in self.within_reach(one, state, fighter) {
+            let cause = Cause { target: Some(candidate), ..Cause::of(fighter) };
+            open.extend((self.odds(one.test.as_ref(), state, cause)?[1] > 0.0).then_some(candidate));
+        }
+        Ok(if one.reach == Reach::Nobody {
+            Some(Vec::new())
+        } else {
+            Some(open).filter(|open| !open.is_empty())
+        })
+    }
+
+    /// Those on whom the move could be made, whatever its test.
+    fn within_reach(&self, one: &Move<'_>, state: &State, fighter: FighterId) -> Vec<FighterId> {
+        let team = self.fight.kind_of(fighter).team;
+        let side =
+            self.fight.side(if one.reach.is_on_allies() { team } else { team.other() }, self.sides.wave);
+        side.iter()
+            .copied()
+            .filter(|&other| self.sides.stands(state, other) != (one.reach == Reach::Fallen))
+            .collect()
+    }
+
+    /// The time to the fighter's next turn, after one that has left this `state`. If the fight `has_ended`, each slot is
+    /// held to what it could be in one that goes on.
+    pub fn delay(&mut self, state: &State, fighter: FighterId, has_ended: bool) -> ChainResult<f64> {
+        let (fight, kind) = (self.fight, self.fight.kind_of(fighter));
+        let program = match &kind.every {
+            Delay::Fixed(delay) => return Ok(*delay),
+            Delay::Varying(program) => program,
+        };
+        self.meter.spend(program.nodes.len() * PLAIN_STEP_COST)?;
+        let of_state = loader(fight, &self.sides, self.time, state, Cause::of(fighter));
+        let of_attack = |load: Load| self.walks.watched(state.1[kind.team.position()]?, load);
+        let delay = evaluate(program, |load| match load {
+            Load::Output(output) => of_attack(load).unwrap_or(fight.rules.outputs[output].ty.zero()),
+            Load::Outcome => of_attack(load).unwrap_or(Value::Int(fight.rules.outcomes.len() as i64)),
+            Load::Action => of_attack(load).unwrap_or(Value::Int(fight.rules.actions.len() as i64)),
+            Load::Slot(slot) if has_ended => fight.slots[slot].held(of_state(load)),
+            _ => of_state(load),
+        });
+        Ok(if has_ended { delay.map_or(0.0, Value::float) } else { delay?.float() })
     }
 
     /// Runs an area's `setup`, and then its attack on each target in turn. A fighter who goes down on the way meets the
@@ -170,7 +251,7 @@ impl<'f, 'm> Referee<'f, 'm> {
         targets: &[FighterId],
         (state, chance): (&State, f64),
         fighter: FighterId,
-        after: &mut Distribution,
+        after: &mut impl Sink,
     ) -> ChainResult {
         let part = DeedPart::SetupOf(one.attack.program.endings.first().copied());
         let (results, ways) = self.attack(setup, Reach::Nobody, part, state, chance, Cause::of(fighter))?;
@@ -204,7 +285,7 @@ impl<'f, 'm> Referee<'f, 'm> {
                     }
                 }
             }
-            going.into_iter().for_each(|((state, _), chance)| *after.entry(state).or_default() += chance);
+            going.into_iter().for_each(|((state, _), chance)| after.add(state, chance));
         }
         Ok(())
     }
@@ -267,14 +348,8 @@ impl<'f, 'm> Referee<'f, 'm> {
         state: &State,
         cause: Cause<'_>,
     ) -> ChainResult<Vec<(Vec<FighterId>, f64)>> {
-        let team = self.fight.kind_of(cause.fighter).team;
         let mut sets = vec![(Vec::new(), 1.0)];
-        for &candidate in
-            self.fight.side(if one.reach.is_on_allies() { team } else { team.other() }, self.sides.wave)
-        {
-            if self.sides.stands(state, candidate) == (one.reach == Reach::Fallen) {
-                continue;
-            }
+        for candidate in self.within_reach(one, state, cause.fighter) {
             let test = one.test.as_ref().filter(|_| one.reads_target);
             let [fails, holds] = self.odds(test, state, Cause { target: Some(candidate), ..cause })?;
             self.meter.spend(sets.len() * STATE_COST)?;
@@ -354,16 +429,20 @@ impl<'f, 'm> Referee<'f, 'm> {
             part,
         };
         self.done.push((self.walks.number(deed), chance));
-        self.spend_states(ways.len())?;
 
         let is_targets = |slot: SlotId| fight.slots[slot].owner == Some(fight.kind_of(fighter).team.other());
         let mut changed: Vec<(usize, SlotId)> = attack.changes.iter().copied().enumerate().collect();
         changed.sort_by_key(|&(_, slot)| is_targets(slot));
         let holder = |slot: SlotId| if is_targets(slot) { target } else { Some(fighter) };
         let wound = target_hp.zip(fight.damage).filter(|_| !reach.is_friendly());
-        let mut results = Vec::with_capacity(ways.len());
-        for (position, way) in ways.iter().enumerate() {
-            let mut state = before.clone();
+        let kind = fight.kind_of(fighter);
+        let effects =
+            self.walks.effects(walk, fight, (kind, &attack.program), wound.map(|(_, damage)| damage));
+        self.spend_states(effects.len())?;
+        let mut results = Vec::with_capacity(effects.len());
+        for effect in effects.iter() {
+            let (mut state, way) = (before.clone(), &ways[effect.way]);
+            state.1[kind.team.position()] = effect.watched;
             for (holder, slot, at) in changed.iter().filter_map(|&(at, slot)| Some((holder(slot)?, slot, at)))
             {
                 self.sides.set(&mut state, holder, slot, way.yields[way.yields.len() - changed.len() + at]);
@@ -383,7 +462,7 @@ impl<'f, 'm> Referee<'f, 'm> {
             let mut touched =
                 changed.iter().filter_map(|&(_, slot)| Some((holder(slot)?, slot))).chain(target_hp);
             touched.try_for_each(|(holder, slot)| self.check_bounds(&state, holder, slot))?;
-            results.push((state, chance * way.chance, position));
+            results.push((state, chance * effect.chance, effect.way));
         }
         Ok((results, ways))
     }
@@ -468,6 +547,8 @@ fn loader<'l>(
     cause: Cause<'l>,
 ) -> impl Fn(Load) -> Value + 'l {
     let Cause { fighter, target, variables } = cause;
+    // A duel's formulas may read the foe.
+    let target = target.or((!fight.is_party).then(|| (1 - usize::from(fighter)).into()));
     let target_kind = move || fight.kind_of(target.expect("only a program with a target reads one"));
     move |load| match load {
         Load::Slot(slot) if fight.slots[slot].owner != Some(fight.kind_of(fighter).team.other()) => {

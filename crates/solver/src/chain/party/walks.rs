@@ -5,9 +5,9 @@ use std::rc::Rc;
 
 use hitcurve_base::index::List;
 use hitcurve_data::value::Value;
-use hitcurve_program::fight::{KindId, Load};
+use hitcurve_program::fight::{Delay, Fight, Kind, KindId, Load, outputs_yielded};
 use hitcurve_program::{Program, StepId};
-use hitcurve_rules::{EndingId, Reach};
+use hitcurve_rules::{EndingId, OutputId, Reach};
 use rustc_hash::FxHashMap;
 
 use crate::budget::{Budget, NANOSECONDS_A_UNIT, Stop, WORK};
@@ -23,6 +23,15 @@ pub(in crate::chain) struct Way {
     pub ending: EndingId,
     pub yields: Vec<Value>,
     pub chance: f64,
+}
+
+/// The ways of an attack that do the same to a state.
+pub(super) struct Effect {
+    /// The position of the first of them.
+    pub way: usize,
+    pub chance: f64,
+    /// The number of what the fighter's delay reads of them, if it reads anything.
+    pub watched: Option<u32>,
 }
 
 /// An attack's walk as one kind makes it on another.
@@ -63,6 +72,9 @@ struct Prepared<'f> {
 pub(in crate::chain) struct Walks<'f> {
     prepared: FxHashMap<usize, Prepared<'f>>,
     known: OrderedMap<(usize, StateKey), Rc<[Way]>>,
+    effects: FxHashMap<usize, Rc<[Effect]>>,
+    /// Each set of values that a delay has read of an attack.
+    watched: OrderedMap<Vec<(Load, u64)>, Vec<Value>>,
     /// How often a fight has each deed, on average.
     pub deeds: OrderedMap<Deed, f64>,
     room: usize,
@@ -119,6 +131,48 @@ impl<'f> Walks<'f> {
 
     pub fn ways(&self, walk: usize) -> &[Way] {
         &self.known[walk]
+    }
+
+    /// The effects of a `walk` of the `kind`'s `attack`, whose `damage` is taken off a target.
+    pub(super) fn effects(
+        &mut self,
+        walk: usize,
+        fight: &Fight<'_>,
+        (kind, attack): (&Kind<'_>, &Program<'_>),
+        damage: Option<OutputId>,
+    ) -> Rc<[Effect]> {
+        let find = || {
+            let delay = if let Delay::Varying(delay) = &kind.every { Some(delay) } else { None };
+            let mut effects: OrderedMap<(bool, Option<u32>, StateKey), Effect> = OrderedMap::default();
+            for (position, Way { ending, yields, chance }) in self.known[walk].iter().enumerate() {
+                let read = |(_, load): (StepId, Load)| match load {
+                    Load::Output(output) => Some((load, yields[usize::from(output)])),
+                    Load::Outcome | Load::Action => {
+                        Some((load, Value::Int(attack.number_for(load, *ending) as i64)))
+                    }
+                    _ => None,
+                };
+                let read: Vec<(Load, Value)> =
+                    delay.into_iter().flat_map(Program::loads).filter_map(read).collect();
+                let watched = (!read.is_empty()).then(|| {
+                    let key = read.iter().map(|&(load, value)| (load, value.bits())).collect();
+                    self.watched.insert_full(key, read.iter().map(|&(_, value)| value).collect()).0 as u32
+                });
+                let changes = yields[outputs_yielded(fight.rules)..].iter();
+                let changes = changes.chain(damage.map(|damage| &yields[usize::from(damage)]));
+                let key =
+                    (Some(*ending) == fight.goes_on(), watched, changes.map(|value| value.rank()).collect());
+                effects.entry(key).or_insert(Effect { way: position, chance: 0.0, watched }).chance += chance;
+            }
+            effects.into_values().collect()
+        };
+        self.effects.entry(walk).or_insert_with(find).clone()
+    }
+
+    /// What `load` reads of the attack whose watched values have this `number`.
+    pub fn watched(&self, number: u32, load: Load) -> Option<Value> {
+        let (loads, values) = self.watched.get_index(number as usize)?;
+        Some(values[loads.iter().position(|&(read, _)| read == load)?])
     }
 
     /// The number of a deed.

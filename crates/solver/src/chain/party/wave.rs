@@ -204,6 +204,6 @@ impl Wave<'_, '_, '_> {
         let (ended, length) =
             (Ended::new(sides, &state, is_beaten), Length { duration: time, ..Length::default() });
         self.endings.count(&ended, mass);
-        self.endings.measure(0..sides.fight.measures.len(), &ended, length, mass)
+        Ok(self.endings.measure(0..sides.fight.measures.len(), &ended, length, mass)?)
     }
 }

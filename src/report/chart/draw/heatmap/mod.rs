@@ -67,7 +67,12 @@ impl CellGrid {
 
 pub(super) fn height(chart: &Chart, panel: &Panel, width: f64) -> f64 {
     let grid = CellGrid::of(chart, panel, width);
-    KEY_HEIGHT + grid.rows.height() + grid.turned_depth.unwrap_or(0.0) + BELOW
+    key_height(chart) + grid.rows.height() + grid.turned_depth.unwrap_or(0.0) + BELOW
+}
+
+/// Categories have their key in the chart's legend.
+fn key_height(chart: &Chart) -> f64 {
+    if chart.categories.is_empty() { KEY_HEIGHT } else { 0.0 }
 }
 
 /// Draws one panel, and returns where its cells are.
@@ -78,7 +83,7 @@ pub(super) fn draw<S: Surface>(
     outer: Area,
 ) -> Drawn<S, Hover> {
     let grid = CellGrid::of(chart, panel, outer.width());
-    let top = outer.top + KEY_HEIGHT;
+    let top = outer.top + key_height(chart);
     let area = Area {
         left: outer.left + TITLE_WIDTH + grid.rows.indent,
         top,
@@ -100,8 +105,11 @@ pub(super) fn draw<S: Surface>(
     let shades = Shades::of(chart, panel);
     grid.rows.draw_labels_above(&mut plot)?;
     draw_cells(&mut plot, chart, panel, &grid.rows, &shades)?;
-    draw_key(canvas, Area { top: top - 16.0, bottom: top - 8.0, ..area }, panel, &shades)?;
-    if grid.pitch >= 28.0 && grid.rows.pitch >= 14.0 {
+    let has_numbers = chart.categories.is_empty();
+    if has_numbers {
+        draw_key(canvas, Area { top: top - 16.0, bottom: top - 8.0, ..area }, panel, &shades)?;
+    }
+    if has_numbers && grid.pitch >= 28.0 && grid.rows.pitch >= 14.0 {
         let size = if grid.pitch < 46.0 { 10.0 } else { 11.0 };
         for (series, marks) in panel.marks.iter().enumerate() {
             for (step, mark) in marks.iter().enumerate() {

@@ -34,6 +34,8 @@ impl<'a> Shades<'a> {
         let value = mark.best.value;
         if !value.is_finite() {
             return SHADES;
+        } else if !self.chart.categories.is_empty() {
+            return (value as usize).min(SHADES - 1);
         }
         let level =
             if self.is_logarithmic { self.scale.logarithmic_level(value) } else { self.scale.level(value) };
@@ -50,6 +52,9 @@ impl<'a> Shades<'a> {
         };
         match shade {
             SHADES => Paint::Grid,
+            _ if !self.chart.categories.is_empty() => {
+                Paint::series(self.chart.categories[shade].stroke.colour)
+            }
             _ if self.panel.scale.is_change() || self.panel.is_of_odds() => {
                 Paint::Own { light: diverging(level), dark: diverging_in_the_dark(level) }
             }
