@@ -27,7 +27,7 @@ pub(super) fn usual_point(results: &Results<'_>) -> Option<usize> {
     let least = all(results).map(|(point, _)| distance(point)).reduce(f64::min)?;
     let is_closest = |&point: &usize| least.is_nan() || distance(point) <= least + 1e-9;
     let closest: Vec<usize> = all(results).map(|(point, _)| point).filter(is_closest).collect();
-    closest.get(closest.len() / 2).copied()
+    closest.get((closest.len() - 1) / 2).copied()
 }
 
 pub(super) fn goal<'a>(results: &'a Results<'_>, point: usize) -> &'a Goal {

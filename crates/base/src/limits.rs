@@ -64,7 +64,7 @@ limits! {
     LIVE_VALUES = 5_000, "rolled values in use at once";
     STRIKES = 10_000_000, "attacks by one fighter in a fight";
     FIGHT_OUTPUT = 100_000_000_000, "points in an int output of one attack in a fight";
-    BEST_STATES = if usize::BITS < 64 { 2_000_000 } else { 16_000_000 }, "states in a fight that is played best";
+    BEST_STATES = if usize::BITS < 64 { 1_500_000 } else { 12_000_000 }, "states in a fight that is played best";
     LISTED_STATES = 2_000_000, "states in a fight for which a short `play` list is found";
     STATE_WORDS = 64, "different texts or dice in one `state`";
     TAKEN_ROWS = 100, "rows in a `take`";

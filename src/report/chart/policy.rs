@@ -70,12 +70,10 @@ fn chart(results: &Results<'_>, point: usize, name: &str, map: &ActionMap) -> Ch
         stroke: Stroke::distinct(if has_targets { position } else { *action }),
     };
     chart.categories = map.picks.iter().enumerate().map(category).collect();
-    if map.share_told < 1.0 - 1e-9 {
-        let share = (100.0 * map.share_told).floor();
-        let note = format!(
-            "A cell has the action that is taken there most often, which is right in {share}% of turns."
-        );
-        chart.caption.notes.push(note);
+    if !map.is_whole {
+        let note =
+            "Other stats matter too. A cell has the action that is most often best while the most are open.";
+        chart.caption.notes.push(note.into());
     }
     chart
 }

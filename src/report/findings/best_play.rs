@@ -1,5 +1,6 @@
 //! What the best play gains, a short list that comes near it, and the actions that are never best.
 
+use hitcurve_base::limits::LISTED_STATES;
 use hitcurve_base::number::grouped;
 use hitcurve_program::fight::{FightOutcome, Goal, Objective, Team};
 use indexmap::IndexMap;
@@ -72,7 +73,7 @@ fn gains(advice: &Advice, goal: &Goal) -> String {
 
 fn short_list(advice: &Advice, goal: &Goal, is_wanted: bool) -> Option<String> {
     let Some(list) = &advice.short_list else {
-        let is_too_large = is_wanted && advice.states as u64 > hitcurve_base::limits::LISTED_STATES.most;
+        let is_too_large = is_wanted && advice.is_of_one_kind && LISTED_STATES.check(advice.states).is_err();
         return is_too_large.then(|| {
             format!("Its {} states are too many to search for a short list.", grouped(advice.states as u64))
         });

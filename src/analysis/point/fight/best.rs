@@ -21,6 +21,7 @@ pub(crate) struct Advice {
     pub team: Team,
     /// Whether the other side plays best too.
     pub is_mutual: bool,
+    pub is_of_one_kind: bool,
     /// Each action that can be taken, and whether it is ever the best.
     pub actions: Vec<(String, bool)>,
     /// The value where that side puts each action first.
@@ -76,7 +77,7 @@ pub(crate) struct ActionMap {
     /// Each pick's name, and the position of its action in the rules.
     pub picks: Vec<(String, usize)>,
     pub cells: Vec<Option<u8>>,
-    pub share_told: f64,
+    pub is_whole: bool,
 }
 
 /// How many decisions each of so many `points` keeps.
@@ -97,6 +98,7 @@ impl Advice {
             states: best.states(),
             weighs_waiting: best.weighs_waiting(),
             team: best.team(),
+            is_of_one_kind: best.only_kind().is_some(),
             is_mutual: fight.kinds.iter().any(|kind| kind.plays_best() && kind.team != best.team()),
             actions: actions.into_iter().map(|(action, is_best)| (name(action), is_best)).collect(),
             rivals: rivals.into_iter().map(|rival| (name(rival.action), rival.value)).collect(),
@@ -172,7 +174,7 @@ impl DecisionTable {
 }
 
 impl ActionMap {
-    fn of(PolicyMap { wave, fighter, axes, picks, cells, share_told }: PolicyMap, fight: &Fight<'_>) -> Self {
+    fn of(PolicyMap { wave, fighter, axes, picks, cells, is_whole }: PolicyMap, fight: &Fight<'_>) -> Self {
         let in_words = |pick: &Pick| {
             let (action, target) = action_and_target(*pick, fighter, fight);
             let name = &fight.rules.actions.raw[action].name;
@@ -191,7 +193,7 @@ impl ActionMap {
             axes: axes.collect(),
             picks: picks.iter().map(in_words).collect(),
             cells,
-            share_told,
+            is_whole,
         }
     }
 }

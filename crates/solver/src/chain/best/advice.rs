@@ -2,12 +2,13 @@
 
 use hitcurve_base::error::Result;
 use hitcurve_data::value::Value;
-use hitcurve_program::fight::{Feature, FighterId, Pick, Policy, PolicyTable, Team, imprint};
+use hitcurve_program::fight::{Delay, Feature, FighterId, Kind, Pick, Policy, PolicyTable, Team, imprint};
 use hitcurve_rules::ActionId;
 
 use super::BestPlay;
 use super::features::{Column, columns};
 use super::graph::{MOMENT, NONE};
+use super::moment::Moment;
 use super::ties::are_tied;
 use super::values::MOST_WORK;
 use crate::chain::states::OrderedMap;
@@ -57,7 +58,7 @@ impl BestPlay<'_> {
         self.deciders.get_or_init(|| {
             let graph = &self.game.graph;
             let mut states: OrderedMap<(usize, FighterId), Vec<u32>> = OrderedMap::default();
-            let of_moment = |(moment, chooser): (&super::moment::Moment, &Option<Team>)| {
+            let of_moment = |(moment, chooser): (&Moment, &Option<Team>)| {
                 let Some(_) = chooser else { return NONE };
                 let entry = states.entry((moment.wave, moment.due[0]));
                 let position = entry.index() as u32;
@@ -172,7 +173,18 @@ impl BestPlay<'_> {
                 .all(|key| *levels[earlier.level(key)].get_or_insert(column.level(key)) == column.level(key))
         };
         let mut telling: Vec<&Column> = Vec::new();
-        for column in &decider.columns {
+        // Where all act once a round, their order says who is still due.
+        let times = |kind: &Kind<'_>| {
+            if let Delay::Fixed(delay) = kind.every { Some((kind.start, delay)) } else { None }
+        };
+        let kinds = &self.game.fight.kinds;
+        let is_in_rounds =
+            kinds.iter().all(|kind| times(kind).is_some() && times(kind) == times(&kinds.raw[0]));
+        for column in decider
+            .columns
+            .iter()
+            .filter(|column| !(is_in_rounds && matches!(column.feature, Feature::Wait(_))))
+        {
             let is_own = matches!(column.feature, Feature::Slot(..) | Feature::Time);
             if is_own || !telling.iter().any(|earlier| follows(column, earlier)) {
                 telling.push(column);
@@ -189,7 +201,11 @@ impl BestPlay<'_> {
             let kind = fight.kind_of(*fighter);
             let action =
                 |choice: u32| usize::from(kind.turn.offers[usize::from(graph.pick(choice).position)].action);
+            let offered = &kind.turn.offers[..kind.turn.offers.len() - 1];
             for &state in states {
+                if offered.iter().all(|offer| is_ever_best[usize::from(offer.action)] == Some(true)) {
+                    break;
+                }
                 let choices = graph.choices_of(state).filter(|&choice| !graph.row(choice).is_idle);
                 if choices.clone().all(|choice| is_ever_best[action(choice)] == Some(true)) {
                     continue;

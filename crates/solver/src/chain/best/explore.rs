@@ -23,7 +23,7 @@ use crate::chain::states::OrderedMap;
 /// The referee's work, in the units of a [`WorkMeter`]: most of a minute.
 const MOST_WORK: u64 = 60_000_000_000;
 /// The bytes that a point may take, for each state of the limit.
-const BYTES_A_STATE: usize = 115;
+const BYTES_A_STATE: usize = 128;
 /// The successors that are kept, for each state of the limit.
 const EDGES_A_STATE: usize = 3;
 /// Waiting may add so many states, or half as many as there are.
@@ -31,8 +31,10 @@ const STATES_OF_IDLING: usize = 500_000;
 /// It is first tried in one run of so many states in so many.
 const PROBED_RUN: usize = 64;
 const PROBED_SHARE: usize = 32;
-/// In place of the choices of a state that has only been met.
-const UNEXPANDED: [u32; 2] = [NONE; 2];
+/// Marks the number of a state that has only been met, in its cell of the index.
+const UNEXPANDED: u32 = 1 << 31;
+/// Keeps a place for a wait that is not yet weighed. Its row is the first, and has no branches.
+const ROOM_TO_IDLE: Choice = Choice { row: 0, parts: [NONE; 2], first_edge: NONE };
 /// Sizes are checked, and progress is told, after so many states or so much of the referee's work.
 const STATES_BETWEEN_LOOKS: usize = 1 << 14;
 const WORK_BETWEEN_LOOKS: u64 = 50_000_000;
@@ -60,17 +62,16 @@ struct Pool<T>(FxHashSet<Rc<[T]>>);
 struct Explorer<'f, 'm> {
     fight: &'f Fight<'f>,
     stepper: Stepper<'f, 'm>,
+    may_idle: bool,
     graph: Graph,
-    /// The states that are still to be expanded, the next one last. One may stand here several times.
+    /// The index's cell of each state that is still to be expanded, the next one last. One may stand here several times.
     open: Vec<u32>,
     askings: Vec<Asking>,
     clocks: IndexSet<[Time; 2], FxBuildHasher>,
     lenses: OrderedMap<(usize, FighterId, Question), Option<Lens>>,
     /// The lens of each pick that is open, by the lens of the picks, the clock and each side's view.
     menus: FxHashMap<(u64, u64), Rc<[u32]>>,
-    /// For each side, the list of what is left of it, by the lens, the clock, its part and the other side's view.
-    parts: [FxHashMap<(u64, u64), u32>; 2],
-    /// For each such list, the number of who stands in each of its parts, which says who is due next.
+    /// For each list of a side's parts, the number of who stands in each of its parts, which says who is due next.
     falls: Vec<u32>,
     known_falls: IndexSet<Vec<u32>, FxBuildHasher>,
     standings: IndexSet<Vec<bool>, FxBuildHasher>,
@@ -127,17 +128,17 @@ impl<T: Hash + Eq> Pool<T> {
 
 impl<'f, 'm> Explorer<'f, 'm> {
     fn new(fight: &'f Fight<'f>, meter: &'m mut WorkMeter, progress: &'m dyn Fn(u64) -> Result<()>) -> Self {
-        let (askings, clocks, lenses, menus, parts, falls, known_falls, standings, rows) = Default::default();
+        let (askings, clocks, lenses, menus, falls, known_falls, standings, rows) = Default::default();
         Self {
             fight,
             stepper: Stepper::new(fight, meter),
-            graph: Graph::default(),
+            may_idle: !fight.rules.declares_wait(),
+            graph: Graph { rows: vec![Row { is_idle: true, ..Row::default() }], ..Graph::default() },
             open: Vec::new(),
             askings,
             clocks,
             lenses,
             menus,
-            parts,
             falls,
             known_falls,
             standings,
@@ -156,8 +157,10 @@ impl<'f, 'm> Explorer<'f, 'm> {
         let [attackers, defenders] = sides.numbered_as_is(sides.at_first()).0.map(|part| part as u32);
         let start = [attackers, defenders, self.number_of(Moment::at(0, Stage::Start))];
         self.graph.keys.push(start);
-        self.graph.choices_of_states.push(UNEXPANDED);
-        self.open.push(0);
+        self.graph.choices_of_states.push([0; 2]);
+        let cell = self.graph.index.cell(start, &mut { NO_PAGE });
+        self.graph.index.cells[cell as usize] = UNEXPANDED;
+        self.open.push(cell);
         self.expand_all(BEST_STATES.most as usize)?;
 
         // Waiting comes last, since it may multiply the states of a game that has no passing.
@@ -187,12 +190,9 @@ impl<'f, 'm> Explorer<'f, 'm> {
             for state in
                 (0..runs).flat_map(|run| run * step * PROBED_RUN..states.min((run * step + 1) * PROBED_RUN))
             {
-                let choices = self.graph.choices_of(state as u32);
-                if choices.len() > 1 && self.graph.row(choices.end - 1).is_idle {
-                    self.add_successors(self.graph.keys[state], choices.end as usize - 1);
-                    if (self.graph.len() - states) * step > most {
-                        return Err(Abandoned::TooMuch);
-                    }
+                self.fill_in_idling(state)?;
+                if (self.graph.len() - states) * step > most {
+                    return Err(Abandoned::TooMuch);
                 }
             }
         }
@@ -201,11 +201,16 @@ impl<'f, 'm> Explorer<'f, 'm> {
 
     /// Finds the choices of each state that has none yet, unless the states pass the `most`.
     fn expand_all(&mut self, most: usize) -> ChainResult {
-        let (mut next_states, mut next_work, mut is_foreseen) = (0, 0, self.graph.has_idling);
-        while let Some(state) = self.open.pop() {
-            if self.graph.choices_of_states[state as usize] != UNEXPANDED {
+        let (mut next_states, mut next_work) = (0, 0);
+        // The next forecast is due at so many 64ths of a limit.
+        let mut next_forecast = if self.graph.has_idling { 64 } else { 1 };
+        while let Some(cell) = self.open.pop() {
+            let cell = &mut self.graph.index.cells[cell as usize];
+            if *cell & UNEXPANDED == 0 {
                 continue;
             }
+            *cell ^= UNEXPANDED;
+            let state = *cell;
             let (first, open) = (self.graph.choices.len() as u32, self.open.len());
             self.expand(self.graph.keys[state as usize])?;
             self.graph.choices_of_states[state as usize] = [first, self.graph.choices.len() as u32];
@@ -216,8 +221,9 @@ impl<'f, 'm> Explorer<'f, 'm> {
             }
             (next_states, next_work) = (states + STATES_BETWEEN_LOOKS, work + WORK_BETWEEN_LOOKS);
             (self.progress)((states - std::mem::replace(&mut self.told, states)) as u64)?;
-            let is_time_to_foresee = !is_foreseen && (states > most / 32 || work > MOST_WORK / 64);
-            is_foreseen |= is_time_to_foresee;
+            let is_time_to_foresee =
+                states > most / 64 * next_forecast || work > MOST_WORK / 64 * next_forecast as u64;
+            next_forecast *= 1 + usize::from(is_time_to_foresee);
             if states > most
                 || self.bytes() > BYTES_A_STATE * BEST_STATES.most as usize
                 || is_time_to_foresee
@@ -231,10 +237,7 @@ impl<'f, 'm> Explorer<'f, 'm> {
 
     fn bytes(&self) -> usize {
         let sides = &self.stepper.referee.sides;
-        let remembered = self.menus.capacity()
-            + self.rows.capacity()
-            + self.parts[0].capacity()
-            + self.parts[1].capacity();
+        let remembered = self.menus.capacity() + self.rows.capacity();
         self.graph.bytes()
             + self.listed
             + 4 * self.open.capacity()
@@ -248,11 +251,14 @@ impl<'f, 'm> Explorer<'f, 'm> {
         let asking = self.askings[moment];
         if self.graph.choosers[moment].is_some() {
             let menu = self.menu(key, asking)?;
-            for (position, &lens) in menu.iter().enumerate() {
-                let is_idle = position > 0 && position + 1 == menu.len();
-                if !(is_idle && self.fight.rules.declares_wait()) {
-                    self.add_choice(key, Asking { lens, ..asking }, is_idle)?;
+            let (actions, wait) = menu.split_at((menu.len() - 1).max(1));
+            actions.iter().try_for_each(|&lens| self.add_choice(key, Asking { lens, ..asking }, false))?;
+            match wait.first().filter(|_| self.may_idle) {
+                Some(&lens) if self.graph.has_idling => {
+                    self.add_choice(key, Asking { lens, ..asking }, true)?
                 }
+                Some(_) => self.graph.choices.push(ROOM_TO_IDLE),
+                None => {}
             }
         } else if asking.lens != NONE || !matches!(self.graph.moments[moment].stage, Stage::Ended(_)) {
             self.add_choice(key, asking, false)?;
@@ -260,12 +266,21 @@ impl<'f, 'm> Explorer<'f, 'm> {
         Ok(())
     }
 
-    /// Each side's view through a lens, if there is one.
-    #[inline(always)]
-    fn views(&mut self, key: Key, lens: u32) -> Option<([u32; 2], [bool; 2])> {
-        let (lens, sides) =
-            (self.lenses.get_index_mut(lens as usize)?.1.as_mut()?, &self.stepper.referee.sides);
-        Some(([0, 1].map(|side| lens.view(sides, side, key[side])), lens.changes))
+    /// Puts the wait in the room that a state has kept for it, if it has.
+    fn fill_in_idling(&mut self, state: usize) -> ChainResult {
+        let (key, [first, end]) = (self.graph.keys[state], self.graph.choices_of_states[state]);
+        if end == first || self.graph.choices[end as usize - 1].row != ROOM_TO_IDLE.row {
+            return Ok(());
+        }
+        let (asking, known) = (self.askings[key[MOMENT] as usize], self.graph.choices.len());
+        let menu = self.menu(key, asking)?;
+        self.add_choice(key, Asking { lens: menu[menu.len() - 1], ..asking }, true)?;
+        let wait = self.graph.choices.drain(known..).next();
+        match wait {
+            Some(wait) => self.graph.choices[end as usize - 1] = wait,
+            None => self.graph.choices_of_states[state][1] -= 1,
+        }
+        Ok(())
     }
 
     fn state(&self, key: Key) -> State {
@@ -274,7 +289,9 @@ impl<'f, 'm> Explorer<'f, 'm> {
 
     /// The lens of each pick that is open in a state.
     fn menu(&mut self, key: Key, Asking { lens, clock, .. }: Asking) -> ChainResult<Rc<[u32]>> {
-        let ([attackers, defenders], _) = self.views(key, lens).expect("the picks have a lens");
+        let of_picks = self.lenses[lens as usize].as_mut().expect("the picks have a lens");
+        let [attackers, defenders] =
+            [0, 1].map(|side| of_picks.view(&self.stepper.referee.sides, side, key[side]));
         let seen = (paired(lens, clock), paired(attackers, defenders));
         if let Some(menu) = self.menus.get(&seen) {
             return Ok(menu.clone());
@@ -301,49 +318,71 @@ impl<'f, 'm> Explorer<'f, 'm> {
     }
 
     fn add_choice(&mut self, key: Key, asking: Asking, is_idle: bool) -> ChainResult {
-        let views = if asking.is_in_volley { None } else { self.views(key, asking.lens) };
-        // A wait is told apart from one that is forced.
-        let lens = if is_idle { !asking.lens } else { asking.lens };
-        let of_side =
-            |views: [u32; 2], side: usize| (paired(lens, asking.clock), paired(key[side], views[1 - side]));
-        let of_row = |explorer: &Self, views: [u32; 2], parts: [u32; 2]| {
-            let falls = parts.map(|list| explorer.falls.get(list as usize).copied().unwrap_or(NONE));
-            (paired(lens, key[MOMENT]), paired(views[0], views[1]), paired(falls[0], falls[1]))
-        };
-        let known = views.and_then(|(views, changes)| {
-            let list = |side: usize| {
-                if changes[side] { self.parts[side].get(&of_side(views, side)) } else { Some(&NONE) }
-            };
-            let parts = [*list(0)?, *list(1)?];
-            Some((*self.rows.get(&of_row(self, views, parts))?, parts))
-        });
-        let (row, parts) = match known {
-            Some(known) => known,
-            None => {
-                let pick = self.lenses.get_index(asking.lens as usize).and_then(|((.., question), _)| {
-                    if let Question::Pick(pick) = *question { Some(pick) } else { None }
-                });
-                let (row, parts) =
-                    self.play(key, pick, views.map_or([true; 2], |(_, changes)| changes), is_idle)?;
-                let mut number = if row.is_some() { self.graph.rows.len() as u32 } else { NONE };
-                if let Some((views, changes)) = views {
-                    for side in [0, 1].into_iter().filter(|&side| changes[side]) {
-                        self.parts[side].insert(of_side(views, side), parts[side]);
-                    }
-                    number = *self.rows.entry(of_row(self, views, parts)).or_insert(number);
-                }
-                let is_new = number as usize == self.graph.rows.len();
-                self.graph.rows.extend(row.filter(|_| is_new));
-                (number, parts)
+        let lens = self.lenses.get_index_mut(asking.lens as usize).and_then(|(_, lens)| lens.as_mut());
+        let (mut views, mut known) = (None, None);
+        if let Some(lens) = lens.filter(|_| !asking.is_in_volley) {
+            let seen = [0, 1].map(|side| lens.view(&self.stepper.referee.sides, side, key[side]));
+            let lists = [0, 1].map(|side| lens.list(side, key[side], paired(asking.clock, seen[1 - side])));
+            if let [Some(attackers), Some(defenders)] = lists {
+                let parts = [attackers, defenders];
+                known = self
+                    .rows
+                    .get(&self.key_of_row(key, asking, is_idle, seen, parts))
+                    .map(|&row| (row, parts));
             }
-        };
+            views = Some(seen);
+        }
+        let (row, parts) = known.map_or_else(|| self.learn(key, asking, is_idle, views), Ok)?;
         if row != NONE {
             self.graph.choices.push(Choice { row, parts, first_edge: NONE });
-            if !is_idle || self.graph.has_idling {
-                self.add_successors(key, self.graph.choices.len() - 1);
-            }
+            self.add_successors(key, self.graph.choices.len() - 1);
         }
         Ok(())
+    }
+
+    #[inline(always)]
+    fn key_of_row(
+        &self,
+        key: Key,
+        asking: Asking,
+        is_idle: bool,
+        views: [u32; 2],
+        parts: [u32; 2],
+    ) -> (u64, u64, u64) {
+        // An idle wait is told apart from one that is forced.
+        let lens = if is_idle { !asking.lens } else { asking.lens };
+        let falls = parts.map(|list| self.falls.get(list as usize).copied().unwrap_or(NONE));
+        (paired(lens, key[MOMENT]), paired(views[0], views[1]), paired(falls[0], falls[1]))
+    }
+
+    /// Has a choice played, and keeps it for all states with these `views`, if it has any. Returns its row and its lists.
+    #[inline(never)]
+    fn learn(
+        &mut self,
+        key: Key,
+        asking: Asking,
+        is_idle: bool,
+        views: Option<[u32; 2]>,
+    ) -> ChainResult<(u32, [u32; 2])> {
+        let (pick, changes) = match self.lenses.get_index(asking.lens as usize) {
+            Some((&(.., question), lens)) => (
+                if let Question::Pick(pick) = question { Some(pick) } else { None },
+                lens.as_ref().filter(|_| views.is_some()).map_or([true; 2], |lens| lens.changes),
+            ),
+            None => (None, [true; 2]),
+        };
+        let (row, parts) = self.play(key, pick, changes, is_idle)?;
+        let mut number = if row.is_some() { self.graph.rows.len() as u32 } else { NONE };
+        if let Some(views) = views {
+            let lens = self.lenses[asking.lens as usize].as_mut().expect("it gave the views");
+            for side in [0, 1].into_iter().filter(|&side| changes[side]) {
+                lens.keep_list(side, key[side], paired(asking.clock, views[1 - side]), parts[side]);
+            }
+            number = *self.rows.entry(self.key_of_row(key, asking, is_idle, views, parts)).or_insert(number);
+        }
+        let is_new = number as usize == self.graph.rows.len();
+        self.graph.rows.extend(row.filter(|_| is_new));
+        Ok((number, parts))
     }
 
     /// Numbers the states that a choice leads to, from the one with this `key`.
@@ -356,24 +395,24 @@ impl<'f, 'm> Explorer<'f, 'm> {
         }
         let mut last = NO_PAGE;
         for successor in keys_after(key, &choices[choice], rows, parts) {
-            let cell = index.cell(successor, &mut last);
+            let position = index.cell(successor, &mut last);
+            let cell = &mut index.cells[position as usize];
             if *cell == NONE {
-                *cell = keys.len() as u32;
+                *cell = keys.len() as u32 | UNEXPANDED;
                 keys.push(successor);
-                choices_of_states.push(UNEXPANDED);
+                choices_of_states.push([0; 2]);
             }
-            if choices_of_states[*cell as usize] == UNEXPANDED {
-                self.open.push(*cell);
+            if *cell & UNEXPANDED != 0 {
+                self.open.push(position);
             }
             if is_kept {
-                edges.push(*cell);
+                edges.push(*cell & !UNEXPANDED);
             }
         }
     }
 
     /// Has the referee play a step. Returns its row, and the list of each side that it `changes`. An idle wait that takes
     /// no time has no row, since it could hold up the fight for ever.
-    #[inline(never)]
     fn play(
         &mut self,
         key: Key,

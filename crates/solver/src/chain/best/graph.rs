@@ -26,6 +26,7 @@ type Page = (PageKey, u32);
 pub(super) const NO_PAGE: Page = ((NONE, NONE, NONE), 0);
 
 /// What is the same for all states in which a step goes alike. Each list has an entry for each branch.
+#[derive(Default)]
 pub(super) struct Row {
     /// The bits of each chance.
     pub chances: Rc<[u64]>,
@@ -56,7 +57,7 @@ pub(super) struct Choice {
 #[derive(Default)]
 pub(super) struct Index {
     pages: FxHashMap<PageKey, u32>,
-    cells: Vec<u32>,
+    pub cells: Vec<u32>,
     /// For each moment, the position of that side.
     pub dense_sides: Vec<u8>,
 }
@@ -97,9 +98,9 @@ impl Index {
         ((dense / PAGE, other, moment), dense % PAGE)
     }
 
-    /// The cell of the state's number, which holds [`NONE`] if it is new. `last` keeps a page for the next call.
+    /// The position of the cell for the state's number, which holds [`NONE`] if it is new. `last` keeps a page for the next call.
     #[inline(always)]
-    pub fn cell(&mut self, key: Key, last: &mut Page) -> &mut u32 {
+    pub fn cell(&mut self, key: Key, last: &mut Page) -> u32 {
         let (page, offset) = self.locate(key);
         if page != last.0 {
             let start = *self.pages.entry(page).or_insert_with(|| {
@@ -108,7 +109,7 @@ impl Index {
             });
             *last = (page, start);
         }
-        &mut self.cells[(last.1 + offset) as usize]
+        last.1 + offset
     }
 
     #[inline(always)]

@@ -4,10 +4,10 @@
 //! What it leaves of one side then depends on that side, and only on the view of the other.
 
 use hitcurve_program::Program;
-use hitcurve_program::fight::{Delay, Down, FighterId, Move, Score, SlotId, Team};
+use hitcurve_program::fight::{Attack, Delay, Down, FighterId, Move, Pick, Score, SlotId, Team};
 use hitcurve_rules::Reach;
 use indexmap::IndexSet;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::graph::NONE;
 use crate::chain::party::sides::Sides;
@@ -22,7 +22,7 @@ pub(super) enum Question {
     /// Which moves are open to one who plays best.
     Picks,
     /// What one of those does.
-    Pick(hitcurve_program::fight::Pick),
+    Pick(Pick),
 }
 
 pub(super) struct Lens {
@@ -30,18 +30,31 @@ pub(super) struct Lens {
     reads: [Vec<usize>; 2],
     /// Whether each side may change.
     pub changes: [bool; 2],
-    /// For each side, the number of each part's view, or [`NONE`] until it is needed.
-    views_of_parts: [Vec<u32>; 2],
+    /// For each side, what is known of each part.
+    parts: [Vec<SeenPart>; 2],
     views: IndexSet<Vec<i64>, FxBuildHasher>,
+    /// For each side, the list of what the step leaves of a part in a setting, where that is not the part's first.
+    lists: [FxHashMap<(u32, u64), u32>; 2],
 }
+
+#[derive(Clone, Copy)]
+struct SeenPart {
+    view: u32,
+    /// The first *setting* that it was in, which is the other side's view and the time, and the list that this gave. Most
+    /// parts have no other.
+    setting: u64,
+    list: u32,
+}
+
+const UNSEEN: SeenPart = SeenPart { view: NONE, setting: u64::MAX, list: NONE };
 
 impl Lens {
     /// `None` if the step may be several attacks, each of which sees what the last one has left.
     pub fn new(sides: &Sides<'_>, fighter: FighterId, question: Question) -> Option<Self> {
         let (fight, turn) = (sides.fight, &sides.fight.kind_of(fighter).turn);
         let team = fight.kind_of(fighter).team;
-        let (views_of_parts, views) = Default::default();
-        let mut lens = Self { reads: Default::default(), changes: [false; 2], views_of_parts, views };
+        let (reads, changes, parts, views, lists) = Default::default();
+        let mut lens = Self { reads, changes, parts, views, lists };
         let everyone: Vec<FighterId> =
             Team::BOTH.into_iter().flat_map(|team| fight.side(team, sides.wave)).copied().collect();
         everyone.iter().map(|&one| sides.start_of(one)).for_each(|(side, at)| lens.reads[side].push(at));
@@ -66,10 +79,10 @@ impl Lens {
                 one.test.iter().for_each(|test| lens.read(sides, test, fighter, candidates));
             }
             lens.read(sides, &one.attack.program, fighter, candidates);
-            lens.change(sides, &one.attack.changes, team, one.reach);
+            lens.change(sides, &one.attack, team, one.reach);
         }
         if question == Question::Opening {
-            turn.opening.iter().for_each(|opening| lens.change(sides, &opening.changes, team, Reach::Nobody));
+            turn.opening.iter().for_each(|opening| lens.change(sides, opening, team, Reach::Nobody));
             let programs = turn.opening.iter().map(|opening| &opening.program).chain(&turn.repeat);
             programs.for_each(|program| lens.read(sides, program, fighter, foes));
         }
@@ -140,38 +153,63 @@ impl Lens {
         self.reads[side].push(at);
     }
 
-    /// Notes the sides that an attack of the `team` may change, where it assigns these `slots`.
-    fn change(&mut self, sides: &Sides<'_>, slots: &[SlotId], team: Team, reach: Reach) {
+    /// Notes the sides that an attack of the `team` may change.
+    fn change(&mut self, sides: &Sides<'_>, attack: &Attack<'_>, team: Team, reach: Reach) {
         let target = if reach.is_on_allies() { team } else { team.other() };
-        for &slot in slots {
+        for &slot in &attack.changes {
             // The attackers' part has the slots that all share.
             let owner = sides.fight.slots[slot].owner;
             let side = owner.map_or(Team::Attacker, |owner| if owner == team { team } else { target });
             self.changes[side.position()] = true;
         }
-        self.changes[target.position()] |= matches!(reach, Reach::Foe | Reach::Fallen);
+        let damage = sides.fight.damage.map(|damage| attack.program.yields[usize::from(damage)]);
+        let wounds = damage.is_some_and(|damage| damage.single().is_none_or(|only| only.float() != 0.0));
+        self.changes[target.position()] |= reach == Reach::Fallen || reach == Reach::Foe && wounds;
     }
 
     /// The number of the view of one of a side's parts.
     #[inline(always)]
     pub fn view(&mut self, sides: &Sides<'_>, side: usize, part: u32) -> u32 {
-        match self.views_of_parts[side].get(part as usize) {
-            Some(&view) if view != NONE => view,
+        match self.parts[side].get(part as usize) {
+            Some(&SeenPart { view, .. }) if view != NONE => view,
             _ => self.new_view(sides, side, part as usize),
         }
     }
 
     #[cold]
     fn new_view(&mut self, sides: &Sides<'_>, side: usize, part: usize) -> u32 {
-        let (values, known) = (sides.part(Team::BOTH[side], part), &mut self.views_of_parts[side]);
-        known.resize(known.len().max(part + 1), NONE);
-        known[part] =
+        let (values, known) = (sides.part(Team::BOTH[side], part), &mut self.parts[side]);
+        known.resize(known.len().max(part + 1), UNSEEN);
+        known[part].view =
             self.views.insert_full(self.reads[side].iter().map(|&at| values[at]).collect()).0 as u32;
-        known[part]
+        known[part].view
+    }
+
+    /// The list of what the step leaves of a part that has been viewed, if it is known for this `setting`. It is [`NONE`]
+    /// for a side that cannot change.
+    #[inline(always)]
+    pub fn list(&self, side: usize, part: u32, setting: u64) -> Option<u32> {
+        match &self.parts[side][part as usize] {
+            _ if !self.changes[side] => Some(NONE),
+            first if first.setting == setting => Some(first.list),
+            _ => self.lists[side].get(&(part, setting)).copied(),
+        }
+    }
+
+    pub fn keep_list(&mut self, side: usize, part: u32, setting: u64, list: u32) {
+        let first = &mut self.parts[side][part as usize];
+        if first.list == NONE {
+            (first.setting, first.list) = (setting, list);
+        } else if first.setting != setting {
+            self.lists[side].insert((part, setting), list);
+        }
     }
 
     pub fn bytes(&self) -> usize {
-        self.views_of_parts.iter().map(|views| 4 * views.len()).sum::<usize>()
+        [0, 1]
+            .map(|side| size_of::<SeenPart>() * self.parts[side].len() + 32 * self.lists[side].capacity())
+            .iter()
+            .sum::<usize>()
             + self.views.len() * (56 + 4 * self.reads.iter().map(Vec::len).sum::<usize>())
     }
 }

@@ -16,6 +16,9 @@ use crate::{Allowance, NoAnswer, Solution, Unsolved};
 const NEGLIGIBLE: f64 = 1e-22;
 const FLOOR: f64 = 1e-30;
 
+/// So many of a step's tags have their chances added up as they come. Most steps have no more.
+const GATHERED: usize = 3;
+
 /// The bits of a [`Length`], with 0 for what no measure reads.
 type Tag = [u64; 3];
 
@@ -24,6 +27,35 @@ type Tag = [u64; 3];
 struct Lengths {
     ends: OrderedMap<(u32, Tag), f64>,
     dropped: f64,
+}
+
+/// Adds up the chances that come to each state.
+struct Gatherer {
+    masses: Vec<f64>,
+    met: Vec<u32>,
+}
+
+impl Gatherer {
+    fn new(states: usize) -> Self {
+        Self { masses: vec![0.0; states], met: Vec::new() }
+    }
+
+    #[inline(always)]
+    fn add(&mut self, state: u32, chance: f64) {
+        if self.masses[state as usize] == 0.0 {
+            self.met.push(state);
+        }
+        self.masses[state as usize] += chance;
+    }
+
+    /// Replaces `more` by the sums with it, in the order of their states, and starts anew.
+    fn gather(&mut self, more: &mut Vec<(u32, f64)>) {
+        more.drain(..).for_each(|(state, chance)| self.add(state, chance));
+        self.met.sort_unstable();
+        more.extend(
+            self.met.drain(..).map(|state| (state, std::mem::take(&mut self.masses[state as usize]))),
+        );
+    }
 }
 
 fn is_length(value: FightValue) -> bool {
@@ -97,32 +129,25 @@ impl BestPlay<'_> {
         let alike = self.alike_ends(&read);
         let mut lengths = Lengths { ends: OrderedMap::default(), dropped: 0.0 };
         let mut going: OrderedMap<Tag, Vec<(u32, f64)>> = [([0; 3], vec![(0, 1.0)])].into_iter().collect();
-        let (mut masses, mut met, mut found) = (vec![0.0; graph.len()], Vec::new(), Vec::new());
+        let (mut gatherers, mut found) = ([(); GATHERED].map(|()| Gatherer::new(graph.len())), Vec::new());
         // For the tag at hand: the position in `going` that each of the graph's lengths leads to.
         let mut next = vec![NONE; graph.lengths.len()];
         while !going.is_empty() {
             let mut left = 0.0;
-            for (tag, arrivals) in std::mem::take(&mut going) {
-                meter.spend(2 * STATE_COST + next.len() + 5 * arrivals.len())?;
+            for (tag, masses) in std::mem::take(&mut going) {
+                meter.spend(2 * STATE_COST + next.len() + masses.len() * STATE_COST)?;
                 next.fill(NONE);
-                for (state, chance) in arrivals {
-                    let state =
-                        if self.strategy.choices[state as usize] == NONE { alike[&state] } else { state };
-                    met.extend((masses[state as usize] == 0.0).then_some(state));
-                    masses[state as usize] += chance;
-                }
-                for state in met.drain(..) {
-                    let (mass, choice) =
-                        (std::mem::take(&mut masses[state as usize]), self.strategy.choices[state as usize]);
+                for (state, mass) in masses {
+                    let choice = self.strategy.choices[state as usize];
                     if choice == NONE {
-                        meter.spend(6 * STATE_COST)?;
-                        *lengths.ends.entry((state, tag)).or_default() += mass;
+                        *lengths.ends.entry((alike[&state], tag)).or_default() += mass;
                         continue;
                     } else if mass <= FLOOR {
                         lengths.dropped += mass;
                         continue;
                     }
                     left += mass;
+                    meter.spend(3 * graph.row(choice).lengths.len())?;
                     let steps =
                         graph.transitions(state, choice, &mut found).zip(graph.row(choice).lengths.iter());
                     for ((to, chance), &length) in steps {
@@ -131,15 +156,20 @@ impl BestPlay<'_> {
                             next[length as usize] = entry.index() as u32;
                             entry.or_default();
                         }
-                        going[next[length as usize] as usize].push((to, mass * chance));
+                        match gatherers.get_mut(next[length as usize] as usize) {
+                            Some(gatherer) => gatherer.add(to, mass * chance),
+                            None => going[next[length as usize] as usize].push((to, mass * chance)),
+                        }
                     }
                 }
-                hold(
-                    lengths.ends.len()
-                        + going.last().map_or(0, |(_, arrivals)| arrivals.len() * going.len().min(4)),
-                )?;
+                hold(lengths.ends.len() + going.last().map_or(0, |(_, masses)| masses.len()))?;
             }
-            hold(going.values().map(Vec::len).sum::<usize>())?;
+            let scattered = going.values().map(Vec::len).sum::<usize>();
+            hold(scattered)?;
+            meter.spend(15 * scattered)?;
+            for (position, masses) in going.values_mut().enumerate() {
+                gatherers[position.min(GATHERED - 1)].gather(masses);
+            }
             if left <= NEGLIGIBLE {
                 lengths.dropped += left;
                 break;

@@ -18,8 +18,8 @@ use super::visits::Visits;
 const MOST_ENTRIES: usize = 5;
 /// So many lists are solved in a round, and in all so many that they come to this number of states, within these counts.
 const SOLVED_IN_ROUND: usize = 6;
-const SOLVED_STATES: usize = 30_000_000;
-const FEWEST_SOLVED: usize = 60;
+const SOLVED_STATES: usize = 15_000_000;
+const FEWEST_SOLVED: usize = 40;
 const MOST_SOLVED: usize = 600;
 /// The estimates rest on about so many states.
 const MOST_CASES: f64 = 6000.0;
@@ -60,14 +60,16 @@ struct Search<'s, 'f> {
 }
 
 impl BestPlay<'_> {
+    /// The one kind that plays best, if there is no other.
+    pub fn only_kind(&self) -> Option<KindId> {
+        let mut kinds = self.deciders().iter().map(|decider| self.game.fight.fighters[decider.fighter]);
+        kinds.next().filter(|&first| kinds.all(|kind| kind == first))
+    }
+
     /// `None` unless one kind plays best, and some list of its can be measured.
     pub fn short_list(&self) -> Result<Option<ShortList>> {
         let (fight, states) = (self.game.fight, self.game.graph.len());
-        let mut kinds = self.deciders().iter().map(|decider| fight.fighters[decider.fighter]);
-        let Some(kind) = kinds
-            .next()
-            .filter(|&first| LISTED_STATES.check(self.states()).is_ok() && kinds.all(|kind| kind == first))
-        else {
+        let Some(kind) = self.only_kind().filter(|_| LISTED_STATES.check(self.states()).is_ok()) else {
             return Ok(None);
         };
         let is_chance = matches!(fight.goal.of, Objective::Outcome(_));

@@ -3,15 +3,21 @@
 use hitcurve_base::error::Error;
 use hitcurve_base::limits::BEST_STATES;
 use hitcurve_base::number::{grouped, significant};
-use hitcurve_program::fight::{Down, Feature, Fight, Kind, Team};
+use hitcurve_data::value::mix;
+use hitcurve_program::fight::{Down, Feature, Fight, Kind, Move, Team};
+use hitcurve_rules::Reach;
 use hitcurve_rules::tactics::TargetRule;
+use rustc_hash::FxHashSet;
 
 use super::features::{Column, columns};
 use super::graph::Graph;
 use crate::chain::party::sides::Sides;
 
-/// A search is given up early if it is foreseen to pass the limit so many times.
-const HOPELESS: f64 = 3.0;
+/// A search is given up early if it is foreseen to pass the limit so many times. A party's hit points are less free.
+const HOPELESS_DUEL: f64 = 1.25;
+const HOPELESS_PARTY: f64 = 4.0;
+/// So many states tell how many share their hit points.
+const MOST_COUNTED: usize = 1_000_000;
 /// An error names at most so many stats.
 const MOST_NAMED: usize = 6;
 
@@ -21,7 +27,7 @@ pub(super) struct Census<'f> {
     found: usize,
     /// Each feature that varies in the largest wave, with how many values it is likely to have in the end.
     counts: Vec<(Feature, f64)>,
-    /// The likely number of states; 0 where a limit may end the fight before its hit points do.
+    /// The likely number of states; 0 where a limit, or blows that never miss, may keep hit points from most values.
     foreseen: f64,
 }
 
@@ -42,10 +48,11 @@ impl<'f> Census<'f> {
             let foreseen = values_of_hit_points(fight, column).filter(|_| !is_bounded);
             (column.feature, foreseen.unwrap_or(0.0).max(column.levels.len() as f64))
         };
-        let counts: Vec<(Feature, f64)> = columns(graph, sides, wave, &states).iter().map(count).collect();
+        let columns = columns(graph, sides, wave, &states);
+        let counts: Vec<(Feature, f64)> = columns.iter().map(count).collect();
         sides.wave = current;
 
-        // Hit points vary apart from one another, and other state may follow from them.
+        // Hit points vary apart from one another, and each set of them has as many states as those so far.
         let of_side = |team: Team| {
             let mut foes = fight.side(team.other(), wave).iter().map(|&foe| fight.kind_of(foe));
             let is_spread = foes.any(|foe| {
@@ -62,21 +69,35 @@ impl<'f> Census<'f> {
             });
             if is_spread { hit_points.product() } else { hit_points.sum::<f64>().max(1.0) }
         };
-        let actors = fight
-            .side(Team::Attacker, wave)
-            .iter()
-            .chain(&fight.waves[wave])
-            .filter(|&&one| fight.kind_of(one).strikes > 0);
-        let foreseen = if is_bounded {
-            0.0
-        } else {
-            of_side(Team::Attacker) * of_side(Team::Defender) * actors.count() as f64
+        let of_hit_points: Vec<&Column> =
+            columns.iter().filter(|column| values_of_hit_points(fight, column).is_some()).collect();
+        let hit_points = |&state: &u32| {
+            of_hit_points
+                .iter()
+                .fold(0, |hash, column| mix(hash, column.level(graph.keys[state as usize]) as u64))
         };
+        let some = &states[..states.len().min(MOST_COUNTED)];
+        let each =
+            some.len() as f64 / some.iter().map(hit_points).collect::<FxHashSet<u64>>().len().max(1) as f64;
+        let may_miss = |team: Team| {
+            let attacks =
+                fight.kinds.iter().filter(|kind| kind.team == team).flat_map(|kind| &kind.turn.moves);
+            let mut blows = attacks.filter(|one| matches!(one.reach, Reach::Foe | Reach::Foes)).peekable();
+            let is_harmless = |one: &Move<'_>| {
+                fight
+                    .damage
+                    .is_none_or(|damage| one.attack.program.yields[usize::from(damage)].low.float() <= 0.0)
+            };
+            blows.peek().is_none() || blows.any(is_harmless)
+        };
+        let is_free = !is_bounded && Team::BOTH.into_iter().all(may_miss);
+        let foreseen = if is_free { of_side(Team::Attacker) * of_side(Team::Defender) * each } else { 0.0 };
         Self { fight, found: graph.len(), counts, foreseen }
     }
 
     pub fn is_hopeless(&self) -> bool {
-        self.foreseen > HOPELESS * BEST_STATES.most as f64
+        self.foreseen
+            > if self.fight.is_party { HOPELESS_PARTY } else { HOPELESS_DUEL } * BEST_STATES.most as f64
     }
 
     pub fn error(mut self) -> Error {
@@ -84,12 +105,13 @@ impl<'f> Census<'f> {
         let limit = grouped(BEST_STATES.most);
         let message = match self.found as u64 {
             _ if self.is_hopeless() => {
-                format!("about {} or more, where the limit is {limit}", amount(significant(self.foreseen, 2)))
+                format!("about {}, where the limit is {limit}", amount(significant(self.foreseen, 2)))
             }
             found if found > BEST_STATES.most => format!("more than the limit of {limit}"),
             found => format!("it ran out of time or memory after {}", grouped(found)),
         };
         self.counts.retain(|(feature, _)| !matches!(feature, Feature::Before(..) | Feature::Stands(_)));
+        self.counts.retain(|&(feature, count)| !matches!(feature, Feature::Wait(_)) || count > 2.0);
         self.counts.sort_by(|a, b| b.1.total_cmp(&a.1));
         let name = |&(feature, count): &(Feature, f64)| {
             format!("`{}` ({})", feature.name(self.fight), amount(count.round()))

@@ -201,7 +201,12 @@ impl<'f, 'm> Referee<'f, 'm> {
         let mut open = Vec::new();
         for candidate in self.within_reach(one, state, fighter) {
             let cause = Cause { target: Some(candidate), ..Cause::of(fighter) };
-            open.extend((self.odds(one.test.as_ref(), state, cause)?[1] > 0.0).then_some(candidate));
+            self.meter
+                .spend(STATE_COST + one.test.as_ref().map_or(0, |test| test.nodes.len() * PLAIN_STEP_COST))?;
+            let holds = |test| evaluate(test, loader(self.fight, &self.sides, self.time, state, cause));
+            if one.test.as_ref().map(holds).transpose()?.is_none_or(Value::is_true) {
+                open.push(candidate);
+            }
         }
         Ok(if one.reach == Reach::Nobody {
             Some(Vec::new())
