@@ -203,3 +203,13 @@ fn a_new_scenario_for_rules_with_actions_runs() {
     sandbox.run("check x.toml --trials 1000").exits(0);
     sandbox.run("rules x.rules").exits(0).prints("on self costs 1 attacker.potions");
 }
+
+#[test]
+fn a_fighter_whose_volley_has_felled_the_last_foe_goes_on_down_its_list() {
+    let scenario =
+        "attacker = { count = 2, hp = 4, mana = 1, play = 'jab; pray' }\ndefender = { hp = 3, play = 'jab' }
+        fight = { first = 'together', max_hp = 10 }";
+    let sandbox = plain("action pray on allies costs 1 attacker.mana { damage = -2 }", scenario);
+    // Both are healed by 2, and one is struck for 3.
+    assert_exact(&sandbox.results("").numbers("hp_left_exact"), &[9.0]);
+}

@@ -158,6 +158,27 @@ fn free_healing_on_both_sides_settles() {
 }
 
 #[test]
+fn a_list_that_never_ends_the_fight_has_no_hit_points_left_to_compare() {
+    let actions = "action jab { damage = if chance(50%) { 2 } else { 0 }\n result hit }\naction mend on self { damage = -3 }";
+    let sandbox =
+        plain(actions, "attacker.play = 'best'\ndefender.play = 'jab'\nfight.goal = 'most(hp_left)'");
+    let results = sandbox.results("");
+    assert_eq!(results.first("undecided_exact"), 0.0);
+    sandbox.replace("x.toml", "best", results.texts("suggested_play")[0]);
+    assert!(sandbox.results("").first("undecided") < 0.5);
+}
+
+#[test]
+fn a_stat_that_only_a_later_action_reads_counts() {
+    let sandbox = duel(10, "[fight]\n[[sweep]]\ntable = 'kits.csv'\ninto = 'attacker'");
+    sandbox.replace("x.toml", "potions = 3, ", "");
+    sandbox.write("kits.csv", "name,potions\nFull,3\nSpare,1\n");
+    let ran = sandbox.run("run x.toml --format csv").exits(0);
+    assert_eq!(ran.stderr, "");
+    sandbox.run("run x.toml --format csv --set attacker.play=attack").warns("potions");
+}
+
+#[test]
 fn a_stalemate_is_undecided() {
     let actions = format!("{JAB}action mend on self {{ damage = -5 }}");
     let sandbox =

@@ -258,7 +258,12 @@ impl Rules {
     /// The same rules with these `inputs` folded in as constants, so quicker to specialise at points that share them.
     pub fn with_fixed(&self, inputs: &Slice<StatId, Option<Value>>) -> Self {
         // The body leaves out what is done to allies, so folding it would drop functions that are still called.
-        if self.tactics.is_some() && self.meets_allies() { self.clone() } else { fold::fold(self, inputs) }
+        // It would also drop all but the first action of a best play.
+        if self.tactics.is_some() && self.meets_allies() || self.best_play().is_some() {
+            self.clone()
+        } else {
+            fold::fold(self, inputs)
+        }
     }
 
     /// The output that is damage unless a scenario names another: the one called that, or else the only one.

@@ -263,7 +263,7 @@ impl Rules {
                 best.push((play.word, play.place.clone()));
                 plays.push((play.word, actions.clone()));
             } else {
-                plays.push((play.word, self.entries(play, &actions, names, warnings)?));
+                plays.push((play.word, self.entries(play, &actions, orders.is_party, names, warnings)?));
             }
         }
 
@@ -291,6 +291,7 @@ impl Rules {
         &mut self,
         Order { text, place, .. }: &Order<'_>,
         actions: &[Entry],
+        is_party: bool,
         names: &dyn Names,
         warnings: &mut Vec<Error>,
     ) -> Result<Vec<Entry>> {
@@ -301,10 +302,13 @@ impl Rules {
         for text in texts {
             let place = place.find(text);
             let mut entry = check_play_entry(self, text, &place, actions, names, warnings)?;
+            entry.reads_target = Doings::of_expr(&entry.test, self).defenders_stat().is_some();
             if let Some(earlier) = always_taken {
                 let error = place.error(format!("this entry is never reached: `{earlier}` is always taken"));
                 warnings
                     .push(error.help(format!("the first entry that fits is taken, so put `{earlier}` last")));
+                // A party's volley may fell its last foe before all have fired, and an entry on foes then finds nobody.
+                entries.extend((is_party && entry.reach.is_on_allies()).then_some(entry));
                 continue;
             }
             let may_find_nobody = entry.reach == Reach::Fallen
@@ -313,7 +317,6 @@ impl Rules {
                     .as_ref()
                     .is_some_and(|own| own.rule == TargetRule::Random && own.score.is_some());
             always_taken = Some(text).filter(|_| is_true(&entry.test) && !may_find_nobody);
-            entry.reads_target = Doings::of_expr(&entry.test, self).defenders_stat().is_some();
             entries.push(entry);
         }
         entries.extend(actions.last().cloned());

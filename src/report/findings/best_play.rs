@@ -3,6 +3,7 @@
 use hitcurve_base::limits::LISTED_STATES;
 use hitcurve_base::number::grouped;
 use hitcurve_program::fight::{FightOutcome, Goal, Objective, Team};
+use hitcurve_rules::BEST;
 use indexmap::IndexMap;
 
 use crate::analysis::point::fight::best::Advice;
@@ -24,14 +25,15 @@ pub(super) fn sentences(results: &Results<'_>) -> Vec<String> {
     let (goal, grid) = (goal(results, point), results.scenario().grid());
     // A build that only says `best` would repeat the sentence's subject.
     let mut axes = grid.varying();
-    axes.retain(|&axis| {
-        all(results).any(|(other, _)| grid.axes[axis].step(other) != grid.axes[axis].step(point))
-    });
+    axes.retain(|&axis| !grid.axes[axis].label_at(point).eq_ignore_ascii_case(BEST));
     let case = if axes.is_empty() { String::new() } else { case_in_words(grid, &axes, point) + ", " };
     let gains = capitalised(&format!("{case}{}", gains(advice, goal)));
     let list =
         short_list(advice, goal, results.scenario().at(point).fight().is_some_and(|plan| plan.suggests));
-    [Some(gains), list, never_best(results), without_waiting(results)].into_iter().flatten().collect()
+    [Some(gains), helpless(advice, goal), list, never_best(results), without_waiting(results)]
+        .into_iter()
+        .flatten()
+        .collect()
 }
 
 /// How far a `value` falls behind the best play, for the side that is held against it; `None` if it does not.
@@ -71,6 +73,19 @@ fn gains(advice: &Advice, goal: &Goal) -> String {
     }
 }
 
+/// Says so if a side that plays best cannot serve its goal at all, since the other columns then show only how ties fall.
+fn helpless(advice: &Advice, goal: &Goal) -> Option<String> {
+    let Objective::Outcome(_) = goal.of else { return None };
+    let is_helpless = |&team: &Team| {
+        let worst = f64::from(goal.sign(team) < 0.0);
+        (team == advice.team || advice.is_mutual) && (advice.value - worst).abs() < 1e-12
+    };
+    let team = Team::BOTH.into_iter().find(is_helpless)?.name();
+    Some(format!(
+        "The {team} can do nothing for its goal, so it takes the first action that ends the fight, even where it could hold out."
+    ))
+}
+
 fn short_list(advice: &Advice, goal: &Goal, is_wanted: bool) -> Option<String> {
     let Some(list) = &advice.short_list else {
         let is_too_large = is_wanted && advice.is_of_one_kind && LISTED_STATES.check(advice.states).is_err();
@@ -80,6 +95,10 @@ fn short_list(advice: &Advice, goal: &Goal, is_wanted: bool) -> Option<String> {
     };
     let whose = list.fighter.as_ref().map(|name| format!(" for {name}")).unwrap_or_default();
     Some(match loss(advice, goal, list.value) {
+        Some(loss) if list.is_blind => format!(
+            "A short list{whose} comes within {loss} of it: `{}`. It could read hit points only if `hp` named a stat.",
+            list.text
+        ),
         Some(loss) => format!("A short list{whose} comes within {loss} of it: `{}`.", list.text),
         None => format!("A short list{whose} is as good: `{}`.", list.text),
     })

@@ -118,7 +118,7 @@ pub(super) fn read(
     let mut values = outputs::of_fights(reader.rules, parties);
     values.retain(|(_, value)| !matches!(*value, FightValue::HpLeft(team) if terms.hp[team].is_none()));
     if let Some(goal) = item.get("goal") {
-        terms.goal = goal::read(reader, goal, &values)?;
+        terms.goal = goal::read(goal, &values)?;
     }
     add_columns(reader, &mut terms, values, sections)?;
     let suggests = item.get("suggest").map_or(Ok(true), Item::truth)?;

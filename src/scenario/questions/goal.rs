@@ -3,15 +3,10 @@
 use hitcurve_base::error::Result;
 use hitcurve_program::fight::{FightOutcome, FightValue, Goal, Objective};
 
-use super::QuestionReader;
 use crate::scenario::source::document::Item;
 
 /// Reads `goal`, whose figure is an outcome or one of the fight's `values`.
-pub(super) fn read(
-    reader: &mut QuestionReader<'_>,
-    item: &Item,
-    values: &[(String, FightValue)],
-) -> Result<Goal> {
+pub(super) fn read(item: &Item, values: &[(String, FightValue)]) -> Result<Goal> {
     let text = item.text()?.trim();
     let call = text.strip_suffix(')').and_then(|call| call.split_once('('));
     let is_most =
@@ -37,9 +32,5 @@ pub(super) fn read(
             error.suggest(name, names)
         });
     };
-    if reader.rules.best_play().is_none() {
-        let warning = item.place.error("nobody plays best, so this goal changes nothing");
-        reader.warnings.push(warning.help("give a fighter `play = \"best\"`"));
-    }
     Ok(Goal { is_most: way == 1, of, name: name.into(), place: item.place.clone() })
 }

@@ -7,6 +7,7 @@ use hitcurve_base::error::{Error, ErrorKind, Location, Result};
 use hitcurve_base::files::RecordingFiles;
 use hitcurve_base::index::List;
 use hitcurve_base::source::Place;
+use hitcurve_rules::fight::Team;
 use hitcurve_rules::{Formula, Rules};
 
 use super::document::{self, Item};
@@ -150,8 +151,22 @@ impl Loader<'_> {
         &self,
         document: &Item,
         mut editions: List<EditionId, Edition>,
-        warnings: Vec<Error>,
+        mut warnings: Vec<Error>,
     ) -> Result<Scenario> {
+        // Against a passive defender, a goal also says whether it can fall.
+        let heeds_goal = |edition: &Edition| {
+            edition.rules.best_play().is_some()
+                || edition.fight().is_some_and(|plan| plan.terms.is_passive(Team::Defender))
+        };
+        let idle_goal = document
+            .get("fight")
+            .and_then(|fight| fight.get("goal"))
+            .filter(|_| !editions.iter().any(heeds_goal));
+        warnings.extend(idle_goal.map(|goal| {
+            goal.place
+                .error("nobody plays best, so this goal changes nothing")
+                .help("give a fighter `play = \"best\"`")
+        }));
         let suggests = |edition: &Edition| {
             edition.rules.best_play().filter(|_| edition.fight().is_some_and(|plan| plan.suggests)).cloned()
         };

@@ -36,6 +36,8 @@ pub(crate) struct SuggestedPlay {
     pub text: String,
     /// Whose it is, in a party.
     pub fighter: Option<String>,
+    /// Whether some hit points are no stat, so that no list can read them.
+    pub is_blind: bool,
     pub value: f64,
 }
 
@@ -216,7 +218,13 @@ impl SuggestedPlay {
             )
         };
         let entries: Vec<String> = rules.iter().map(entry).collect();
-        Self { text: entries.join("; "), fighter: fight.is_party.then(|| kind.name.clone()), value: *value }
+        let is_blind = fight.kinds.iter().filter_map(|kind| kind.hp).any(|hp| fight.slots[hp].stat.is_none());
+        Self {
+            text: entries.join("; "),
+            is_blind,
+            fighter: fight.is_party.then(|| kind.name.clone()),
+            value: *value,
+        }
     }
 }
 

@@ -255,8 +255,8 @@ impl BestPlay<'_> {
                         .find(|&choice| action_of(choice) != action_of(first))
                         .unwrap_or(choices.end)
             };
-            let value = self.game.solve(allowed, false, MOST_WORK / 16)?.map(|strategy| strategy.values[0]);
-            rivals.extend(value.filter(|value| value.is_finite()).map(|value| Rival { action, value }));
+            rivals
+                .extend(self.game.value_with(allowed, MOST_WORK / 16)?.map(|value| Rival { action, value }));
         }
         Ok(rivals)
     }

@@ -290,8 +290,7 @@ impl<'f, 'm> Explorer<'f, 'm> {
     /// The lens of each pick that is open in a state.
     fn menu(&mut self, key: Key, Asking { lens, clock, .. }: Asking) -> ChainResult<Rc<[u32]>> {
         let of_picks = self.lenses[lens as usize].as_mut().expect("the picks have a lens");
-        let [attackers, defenders] =
-            [0, 1].map(|side| of_picks.view(&self.stepper.referee.sides, side, key[side]));
+        let [attackers, defenders] = of_picks.views(&self.stepper.referee.sides, key);
         let seen = (paired(lens, clock), paired(attackers, defenders));
         if let Some(menu) = self.menus.get(&seen) {
             return Ok(menu.clone());
@@ -321,9 +320,10 @@ impl<'f, 'm> Explorer<'f, 'm> {
         let lens = self.lenses.get_index_mut(asking.lens as usize).and_then(|(_, lens)| lens.as_mut());
         let (mut views, mut known) = (None, None);
         if let Some(lens) = lens.filter(|_| !asking.is_in_volley) {
-            let seen = [0, 1].map(|side| lens.view(&self.stepper.referee.sides, side, key[side]));
-            let lists = [0, 1].map(|side| lens.list(side, key[side], paired(asking.clock, seen[1 - side])));
-            if let [Some(attackers), Some(defenders)] = lists {
+            let seen = lens.views(&self.stepper.referee.sides, key);
+            if let Some(attackers) = lens.list(0, key[0], paired(asking.clock, seen[1]))
+                && let Some(defenders) = lens.list(1, key[1], paired(asking.clock, seen[0]))
+            {
                 let parts = [attackers, defenders];
                 known = self
                     .rows
@@ -351,8 +351,8 @@ impl<'f, 'm> Explorer<'f, 'm> {
     ) -> (u64, u64, u64) {
         // An idle wait is told apart from one that is forced.
         let lens = if is_idle { !asking.lens } else { asking.lens };
-        let falls = parts.map(|list| self.falls.get(list as usize).copied().unwrap_or(NONE));
-        (paired(lens, key[MOMENT]), paired(views[0], views[1]), paired(falls[0], falls[1]))
+        let falls = |side: usize| self.falls.get(parts[side] as usize).copied().unwrap_or(NONE);
+        (paired(lens, key[MOMENT]), paired(views[0], views[1]), paired(falls(0), falls(1)))
     }
 
     /// Has a choice played, and keeps it for all states with these `views`, if it has any. Returns its row and its lists.

@@ -134,8 +134,8 @@ pub(super) fn keys_after<'g>(
     rows: &'g [Row],
     parts: &'g IndexSet<Box<[u32]>, FxBuildHasher>,
 ) -> impl Iterator<Item = Key> + use<'g> {
-    let [attackers, defenders] =
-        choice.parts.map(|list| parts.get_index(list as usize).map_or(&[][..], |list| list));
+    let list = |side: usize| parts.get_index(choice.parts[side] as usize).map_or(&[][..], |list| list);
+    let (attackers, defenders) = (list(0), list(1));
     rows[choice.row as usize].moments.iter().enumerate().map(move |(at, &moment)| {
         [*attackers.get(at).unwrap_or(&key[0]), *defenders.get(at).unwrap_or(&key[1]), moment]
     })

@@ -9,7 +9,7 @@ use hitcurve_rules::Reach;
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::graph::NONE;
+use super::graph::{Key, NONE};
 use crate::chain::party::sides::Sides;
 
 /// What is asked about, for one fighter's turn.
@@ -167,9 +167,14 @@ impl Lens {
         self.changes[target.position()] |= reach == Reach::Fallen || reach == Reach::Foe && wounds;
     }
 
-    /// The number of the view of one of a side's parts.
+    /// The number of each side's view in a state.
     #[inline(always)]
-    pub fn view(&mut self, sides: &Sides<'_>, side: usize, part: u32) -> u32 {
+    pub fn views(&mut self, sides: &Sides<'_>, key: Key) -> [u32; 2] {
+        [self.view(sides, 0, key[0]), self.view(sides, 1, key[1])]
+    }
+
+    #[inline(always)]
+    fn view(&mut self, sides: &Sides<'_>, side: usize, part: u32) -> u32 {
         match self.parts[side].get(part as usize) {
             Some(&SeenPart { view, .. }) if view != NONE => view,
             _ => self.new_view(sides, side, part as usize),

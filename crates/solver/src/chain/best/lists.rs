@@ -244,8 +244,7 @@ fn moves(fight: &Fight<'_>, kind: KindId, has_hit_points: bool) -> Vec<(Vec<Opti
             (true, true) => [Aim::Weakest, Aim::First, Aim::Strongest].map(Some).into(),
         };
         // A wait has no target to read in a party, and a fallen one is read from 0.
-        let has_one_foe =
-            !has_several && !reach.is_on_allies() && !(reach == Reach::Nobody && fight.is_party);
+        let has_one_foe = !(has_several || reach.is_on_allies() || reach == Reach::Nobody && fight.is_party);
         (aims, picks_target && reach != Reach::Fallen || has_one_foe)
     };
     turn.moves.iter().zip(&turn.offers).map(|(one, offer)| of_move((one.reach, offer.picks_target))).collect()

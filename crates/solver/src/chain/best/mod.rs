@@ -184,5 +184,5 @@ fn unsettled(fight: &Fight<'_>) -> Error {
         .goal
         .place
         .error(format!("`{}` does not settle, since the fight can go on and on", fight.goal.text()));
-    error.help("end it with `limit` or `strikes` under `[fight]`, or give healing a cost")
+    error.help("end it with `limit` or `strikes` under `[fight]`")
 }

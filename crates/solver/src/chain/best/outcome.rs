@@ -10,6 +10,7 @@ use crate::chain::FightSolution;
 use crate::chain::effort::{Abandoned, ChainResult, STATE_COST, WorkMeter, hold};
 use crate::chain::party::ending::{Endings, Length};
 use crate::chain::states::OrderedMap;
+use crate::walk::tail::DroppedTail;
 use crate::{Allowance, NoAnswer, Solution, Unsolved};
 
 /// Fights are followed step by step until so few go on, and a state is dropped if it has no more chance than the floor.
@@ -111,8 +112,18 @@ impl BestPlay<'_> {
                 self.walks.deeds[deed as usize] += f64::from_bits(chance) * visits
             });
         }
-        endings.dropped = lengths.as_ref().map_or(0.0, |lengths| lengths.dropped);
         let mut solution = endings.into_solution(&self.walks);
+        // Only these measures rest on fights that were not followed to their end.
+        let dropped = lengths.as_ref().map_or(0.0, |lengths| lengths.dropped);
+        for &position in timed.iter().filter(|_| dropped > 0.0) {
+            let marginal = &mut solution.fights.yields[position..=position];
+            let was_known = !marginal[0].mean.is_nan();
+            DroppedTail::reaching(dropped, Vec::new(), vec![fight.measures[position].1])
+                .allow_for(&mut [], marginal);
+            if was_known && marginal[0].mean.is_nan() {
+                solution.fights.gap = gap(NoAnswer::HeavyFightTail);
+            }
+        }
         if !timed.is_empty() && lengths.is_none() {
             solution.fights.gap = gap(NoAnswer::TooManyLengths);
         }

@@ -4,6 +4,8 @@
 //! new entry, at every threshold, has a first-order estimate at the cost of a histogram. The most promising lists are
 //! then solved exactly, and the best of them is the next to be improved.
 
+use std::ops::Range;
+
 use hitcurve_base::error::Result;
 use hitcurve_base::limits::LISTED_STATES;
 use hitcurve_program::fight::{KindId, Objective};
@@ -21,6 +23,8 @@ const SOLVED_IN_ROUND: usize = 6;
 const SOLVED_STATES: usize = 15_000_000;
 const FEWEST_SOLVED: usize = 40;
 const MOST_SOLVED: usize = 600;
+/// A list whose values take more work to settle is passed over.
+const WORK: u64 = MOST_WORK / 200;
 /// The estimates rest on about so many states.
 const MOST_CASES: f64 = 6000.0;
 /// An entry must be worth this part of the best play's value, or for a chance this much.
@@ -130,7 +134,10 @@ impl Search<'_, '_> {
 
     fn improved(&mut self, mut list: List, mut worth: f64) -> Result<(List, f64)> {
         while self.solves_left > 0 {
-            let Some(strategy) = self.solve(&list, true)? else { break };
+            self.follow(&list);
+            let Some(strategy) = self.best.game.solve(|state| self.allowed(state), true, WORK)? else {
+                break;
+            };
             let cases =
                 cases(self.best, &self.situations, &strategy, &self.best.game.visits(&strategy), self.sign);
             let mut candidates = self.promising(&list, &cases, SOLVED_IN_ROUND);
@@ -201,25 +208,33 @@ impl Search<'_, '_> {
         } else if self.solves_left == 0 {
             return Ok(f64::NEG_INFINITY);
         }
-        let worth = self.solve(list, false)?.map(|strategy| self.sign * strategy.values[0]);
-        let worth = worth.filter(|worth| worth.is_finite()).unwrap_or(f64::NEG_INFINITY);
+        let value = if self.follow(list) {
+            self.best.game.value_with(|state| self.allowed(state), WORK)?
+        } else {
+            None
+        };
+        let worth = value.map_or(f64::NEG_INFINITY, |value| self.sign * value);
         self.known.insert(list.clone(), worth);
         Ok(worth)
     }
 
-    fn solve(&mut self, list: &List, chooses: bool) -> Result<Option<Strategy>> {
+    /// Has each state make the choice of a list that is about to be solved. Returns whether all of them can.
+    fn follow(&mut self, list: &List) -> bool {
         self.solves_left = self.solves_left.saturating_sub(1);
-        let game = &self.best.game;
         for (situation, &state) in self.situations.states.iter().enumerate() {
-            let Some((_, option)) = self.situations.taken(list, situation) else { return Ok(None) };
+            let Some((_, option)) = self.situations.taken(list, situation) else { return false };
             let offset = (option - self.situations.options(situation).start) as u32;
-            self.choices[state as usize] = game.graph.choices_of(state).start + offset;
+            self.choices[state as usize] = self.best.game.graph.choices_of(state).start + offset;
         }
-        let allowed = |state: u32| match self.choices[state as usize] {
-            NONE => game.graph.choices_of(state),
+        true
+    }
+
+    #[inline]
+    fn allowed(&self, state: u32) -> Range<u32> {
+        match self.choices[state as usize] {
+            NONE => self.best.game.graph.choices_of(state),
             choice => choice..choice + 1,
-        };
-        game.solve(allowed, chooses, MOST_WORK / 200)
+        }
     }
 
     /// The lists that have one entry more than this one, or one replaced: the `most` promising by these `cases`.

@@ -30,6 +30,10 @@ pub(super) struct Strategy {
     pub endless: Vec<f32>,
 }
 
+fn is_sum_of_steps(value: FightValue) -> bool {
+    matches!(value, FightValue::Strikes | FightValue::Duration | FightValue::Elapsed | FightValue::Total(_))
+}
+
 impl Game<'_> {
     /// Calls `read` on a state as one in which the fight has ended.
     pub fn as_ended<T>(&self, state: u32, read: impl FnOnce(&Ended<'_>) -> T) -> T {
@@ -51,17 +55,20 @@ impl Game<'_> {
                 f64::from(self.as_ended(state, |ended| ended.outcome()) == outcome)
             }
             (Objective::Outcome(outcome), _) => f64::from(outcome == FightOutcome::Undecided),
-            (
-                Objective::Value(
-                    FightValue::Strikes | FightValue::Duration | FightValue::Elapsed | FightValue::Total(_),
-                ),
-                _,
-            )
-            | (_, Stage::Start) => 0.0,
+            (Objective::Value(value), stage) if is_sum_of_steps(value) || stage == Stage::Start => 0.0,
             (Objective::Value(value), _) => {
                 self.as_ended(state, |ended| ended.value(value, Length::default()).float())
             }
         }
+    }
+
+    /// The mean of the goal's figure under the best of the choices that are `allowed`, if it has one. A figure of the last
+    /// state has none where the fight may never end.
+    pub fn value_with(&self, allowed: impl Fn(u32) -> Range<u32>, work: u64) -> Result<Option<f64>> {
+        let needs_end = matches!(self.fight.goal.of, Objective::Value(value) if !is_sum_of_steps(value));
+        let ends = |strategy: &Strategy| !needs_end || strategy.endless[0] == 0.0;
+        let value = self.solve(allowed, needs_end, work)?.filter(ends).map(|strategy| strategy.values[0]);
+        Ok(value.filter(|value| value.is_finite()))
     }
 
     /// The mean of the goal's figure that a choice leads to, where the states have these `values`.
