@@ -53,6 +53,7 @@ const EXAMPLES: &[Example] = &[
         "party/encounters.csv"
     ),
     example!("pokemon-knockouts"),
+    example!("potion-duel", "potion-duel.rules"),
     example!(
         "quest",
         "quest/quest.rules",
@@ -95,6 +96,7 @@ const EXAMPLES: &[Example] = &[
     example!("remixed-hero-level"),
     example!("remixed-weapons", "tables/remixed-mobs.csv", "tables/remixed-weapons.csv"),
     example!("training-dummy", "training-dummy.rules"),
+    example!("training-rotation", "training-rotation.rules"),
     example!("wow-attack-table"),
 ];
 

@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { after, test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { folder, hitcurve, testPage, write } from "./harness.mjs";
-import { control, savedBy, serve, settled } from "./live.mjs";
+import { control, savedBy, serve, settled, showsCell, slide } from "./live.mjs";
 
 const shipped = fileURLToPath(new URL("../../scenarios", import.meta.url));
 const names = readdirSync(shipped).flatMap((file) => (file.endsWith(".toml") ? [file.slice(0, -".toml".length)] : []));
@@ -117,3 +117,26 @@ testPage(
     assert.match(hitcurve("run", "copy.toml", "--format=csv"), /69\.41%/);
   },
 );
+
+for (const name of ["potion-duel", "training-rotation"]) {
+  hitcurve("share", join(shipped, `${name}.toml`), `--out=${name}.html`);
+}
+
+testPage("a shared page finds the best play anew", "potion-duel.html", {}, async (page) => {
+  await settled(page);
+  await showsCell(page, "86.72%");
+  assert.match(await page.innerText("#findings"), /A short list comes within .*drink if/);
+  const map = () => page.locator("figure", { hasText: "The best action" }).first().textContent();
+  assert.match((await map()) ?? "", /drink/);
+  await slide(page, "attacker.potions", 0);
+  await page.waitForSelector("#findings:not(:has-text('drink if'))");
+  await settled(page);
+  assert.doesNotMatch((await map()) ?? "", /drink/);
+});
+
+testPage("a shared page finds the best rotation", "training-rotation.html", {}, async (page) => {
+  await settled(page);
+  const best = resultsOf("training-rotation").find((row) => row.build === "Best");
+  await showsCell(page, Number(best?.damage_total_exact).toFixed(1));
+  assert.ok((await page.innerText("#findings")).includes(best?.suggested_play ?? "none"));
+});
