@@ -5,7 +5,7 @@
 //! | File | Job |
 //! |---|---|
 //! | `moment`, `steps` | A state's timetable, and all that can follow one state, as the party's referee plays it. |
-//! | `lens`, `explore`, `graph` | Find every state, asking the referee once for all that look alike to a step. |
+//! | `explore`, `builder`, `lens`, `graph` | Find every state, asking the referee once for all that look alike to a step. |
 //! | `size` | Foresees that the states will be too many, and says why. |
 //! | `components`, `cycle`, `values`, `ties` | The value of each state, and the choice that it takes. |
 //! | `visits`, `outcome` | How often a fight comes to each, and so its exact figures. |
@@ -13,6 +13,7 @@
 //! | `lists`, `short_list` | What a `play` list does in each state, and the search for a good one. |
 
 mod advice;
+mod builder;
 mod components;
 mod cycle;
 mod explore;

@@ -7,7 +7,7 @@
 //! |---|---|
 //! | `sides` | The slots of a side's fighters, and the numbering of those that are met. |
 //! | `walks` | What a program can do with given loads, and how often the fight has it do so. |
-//! | `turn` | All that one fighter's turn can make of a state. |
+//! | `turn`, `targets` | All that one fighter's turn can make of a state, and whom its moves pick. |
 //! | `steps` | The transitions of a turn or a volley, kept for the next time. |
 //! | `volleys` | A volley that only harms the foe, built shot by shot. |
 //! | `starts` | The rest before a wave, and its order. |
@@ -18,6 +18,7 @@ pub(super) mod ending;
 pub(super) mod sides;
 pub(super) mod starts;
 pub(super) mod steps;
+mod targets;
 pub(super) mod turn;
 mod volleys;
 pub(super) mod walks;
