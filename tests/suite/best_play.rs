@@ -1,5 +1,10 @@
 //! `play = "best"`. The figures of the duel, the fewest attacks, Pig and Eclipse are from programs apart from the product.
 
+use std::ops::ControlFlow;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use hitcurve::{Progress, RunOptions, Scenario};
+
 use crate::sandbox::{Sandbox, assert_exact, assert_within};
 
 const EXACT: &str = "--method exact";
@@ -260,4 +265,18 @@ fn a_question_with_no_best_play_is_refused() {
     let scenario =
         "attacker.play = 'jab'\ndefender.play = 'best'\nfight.every = 'if action == fidget { 0 } else { 1 }'";
     plain(&actions, scenario).run("run x.toml").refuses(&["while no time passes"]);
+}
+
+#[test]
+fn a_large_search_tells_its_progress_and_can_be_cancelled() {
+    let scenario = Scenario::load(duel(1000, "[fight]").path("x.toml")).unwrap();
+    let states = AtomicU64::new(0);
+    let stop_early = |progress| match progress {
+        Progress::States(more) if states.fetch_add(more, Ordering::Relaxed) > 50_000 => {
+            ControlFlow::Break(())
+        }
+        _ => ControlFlow::Continue(()),
+    };
+    assert!(scenario.run_observed(&RunOptions::default(), stop_early).err().unwrap().is_cancelled());
+    assert!((50_000..200_000).contains(&states.into_inner()));
 }
