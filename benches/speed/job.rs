@@ -125,6 +125,10 @@ impl Job {
         Self::peak_of(self.command("both", cores()))
     }
 
+    pub fn peak_memory_exactly(&self) -> Option<f64> {
+        Self::peak_of(self.command("exact", 1))
+    }
+
     fn peak_of(mut command: Command) -> Option<f64> {
         let mut child = command.spawn().expect("the binary starts");
         let mut peak = None;

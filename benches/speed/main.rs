@@ -10,6 +10,7 @@
 
 mod armies;
 mod baselines;
+mod best_play;
 mod corpus;
 mod fights;
 mod games;
@@ -62,6 +63,10 @@ const ROWS: &[Row] = &[
     ("A party: the same with initiative, a healer and an area attack", fights::casters),
     ("An army: 150 units against 130, exactly", armies::exactly),
     ("An army: ten times the fighters", armies::ten_times_the_fighters),
+    ("The best play: the potion duel at 200 hp", best_play::beside_storm),
+    ("The best play: Pig to 100, on both sides", best_play::pig),
+    ("The best play: ten million states", best_play::ten_million_states),
+    ("The best play: the short list", best_play::short_lists),
     ("Elin's hit test beside NumPy", against_numpy),
     ("One huge point on all cores", huge_point),
     ("30,000 points of 10,000 trials on all cores", || on_all_cores(&grid(1000, 30), 10_000)),
@@ -141,7 +146,7 @@ fn python(script: &str, work: &str) -> Option<(f64, f64)> {
     seconds.parse().ok().zip(figure.parse().ok())
 }
 
-const NO_PEER: &str = "not measured: `pip install numpy icepool` first";
+const NO_PEER: &str = "not measured: `pip install numpy icepool stormpy` first";
 
 fn against_numpy() -> String {
     const TRIALS: u64 = 20_000_000;
