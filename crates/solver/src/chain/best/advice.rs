@@ -5,12 +5,12 @@ use hitcurve_data::value::Value;
 use hitcurve_program::fight::{Delay, Feature, FighterId, Kind, Pick, Policy, PolicyTable, Team, imprint};
 use hitcurve_rules::ActionId;
 
-use super::BestPlay;
 use super::features::{Column, columns};
 use super::graph::{MOMENT, NONE};
 use super::moment::Moment;
 use super::ties::are_tied;
 use super::values::MOST_WORK;
+use super::{BestPlay, best_team};
 use crate::chain::states::OrderedMap;
 
 /// The decisions that are told hold at least this share of all that are made, if there is room for them.
@@ -101,7 +101,7 @@ impl BestPlay<'_> {
             let features = columns.iter().map(|column| column.feature).collect();
             // A rare state has no visits left after rounding, and no sample meets it.
             let met = states.iter().filter(|&&state| {
-                self.visits.of_states[state as usize] > 0.0 || self.strategy.endless[state as usize] == 1.0
+                self.visits.of_states[state as usize] > 0.0 || self.strategy.never_ends(state)
             });
             ((*wave, *fighter), PolicyTable { features, times, picks: met.map(entry).collect() })
         };
@@ -228,7 +228,7 @@ impl BestPlay<'_> {
 
     /// The side that is held against simpler play: the attacker's, if it plays best.
     pub fn team(&self) -> Team {
-        self.game.fight.kinds.iter().find(|kind| kind.plays_best()).map_or(Team::Attacker, |kind| kind.team)
+        best_team(self.game.fight)
     }
 
     /// What each of these `actions` is worth if the [`team`](Self::team) puts it first. A foe who plays best answers that.
@@ -243,7 +243,7 @@ impl BestPlay<'_> {
         for action in actions.filter(is_offered) {
             let allowed = |state: u32| {
                 let choices = graph.choices_of(state);
-                if graph.choosers[graph.keys[state as usize][MOMENT] as usize] != Some(team) {
+                if graph.chooser(state) != Some(team) {
                     return choices;
                 }
                 let offers = &fight.kind_of(graph.moment(state).due[0]).turn.offers;

@@ -5,11 +5,11 @@ use std::hash::Hash;
 use std::rc::Rc;
 
 use hitcurve_base::limits::BEST_STATES;
-use hitcurve_program::fight::{Fight, FightValue, FighterId, Objective, PerTeam, Pick, Team};
+use hitcurve_program::fight::{Fight, FightValue, FighterId, Objective, Pick, Team};
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::graph::{Choice, Graph, Key, MOMENT, NO_PAGE, NONE, Row, keys_after};
+use super::graph::{Choice, Graph, Key, MOMENT, NO_PAGE, NONE, Row, keys_after, parts_of};
 use super::lens::{Lens, Question};
 use super::moment::{Moment, Stage, Time};
 use super::steps::{Branch, Stepper};
@@ -183,7 +183,7 @@ impl<'f, 'm> Builder<'f, 'm> {
     }
 
     fn state(&self, key: Key) -> State {
-        self.stepper.referee.sides.state(PerTeam([key[0] as usize, key[1] as usize]))
+        self.stepper.referee.sides.state(parts_of(key))
     }
 
     /// The lens of each pick that is open in a state.
@@ -334,8 +334,7 @@ impl<'f, 'm> Builder<'f, 'm> {
             parts.iter_mut().zip(numbered.0).for_each(|(list, part)| list.push(part as u32));
             chances.push(chance.to_bits());
             moments.push(self.number_of(moment));
-            let length = [length.strikes, length.duration, length.elapsed].map(f64::to_bits);
-            lengths.push(self.graph.lengths.insert_full(length).0 as u32);
+            lengths.push(self.graph.lengths.insert_full(length.to_bits()).0 as u32);
         }
         let parts = [0, 1].map(|side| if changes[side] { self.list_of(side, &parts[side]) } else { NONE });
         let deeds = deeds.into_iter().map(|(deed, chance)| (deed as u32, chance.to_bits())).collect();

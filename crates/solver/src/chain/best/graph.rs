@@ -3,12 +3,13 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use hitcurve_program::fight::{Pick, Team};
+use hitcurve_program::fight::{PerTeam, Pick, Team};
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::moment::Moment;
 use crate::chain::party::ending::Length;
+use crate::chain::party::sides::Numbered;
 
 /// A state, as the numbers of each side's part and of its moment.
 pub(super) type Key = [u32; 3];
@@ -126,6 +127,11 @@ impl Index {
     }
 }
 
+/// The number of each side's part.
+pub(super) fn parts_of([attackers, defenders, _]: Key) -> Numbered {
+    PerTeam([attackers as usize, defenders as usize])
+}
+
 /// The key of each state that a choice leads to, from the one with this `key`.
 #[inline(always)]
 pub(super) fn keys_after<'g>(
@@ -148,6 +154,12 @@ impl Graph {
 
     pub fn moment(&self, state: u32) -> &Moment {
         &self.moments[self.keys[state as usize][MOMENT] as usize]
+    }
+
+    /// The side that chooses in a state.
+    #[inline(always)]
+    pub fn chooser(&self, state: u32) -> Option<Team> {
+        self.choosers[self.keys[state as usize][MOMENT] as usize]
     }
 
     /// The positions of the state's choices. Those of one action are neighbours.
@@ -194,16 +206,11 @@ impl Graph {
         self.successors(state, choice, found).iter().copied().zip(chances)
     }
 
-    pub fn length(&self, position: u32) -> Length {
-        let [strikes, duration, elapsed] = self.lengths[position as usize].map(f64::from_bits);
-        Length { strikes, duration, elapsed }
-    }
-
     /// What a step with this row adds to a fight, on average.
     pub fn mean_length(&self, row: &Row) -> Length {
         let mut mean = Length::default();
         for (&length, &chance) in row.lengths.iter().zip(row.chances.iter()) {
-            mean.add(self.length(length), f64::from_bits(chance));
+            mean.add(Length::from_bits(self.lengths[length as usize]), f64::from_bits(chance));
         }
         mean
     }

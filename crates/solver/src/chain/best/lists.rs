@@ -3,10 +3,11 @@
 use std::ops::Range;
 
 use hitcurve_data::value::{Type, Value};
-use hitcurve_program::fight::{Fight, FighterId, KindId, PerTeam, SlotId, Team, time_after};
+use hitcurve_program::fight::{Fight, FighterId, KindId, SlotId, Team, time_after};
 use hitcurve_rules::{Reach, StatId};
 
 use super::BestPlay;
+use super::graph::parts_of;
 use crate::chain::party::sides::{Sides, State};
 
 /// A reading with more values than this gets no threshold.
@@ -99,10 +100,9 @@ impl Situations {
         let mut values: Vec<Vec<Value>> = vec![Vec::new(); readings.len()];
         let mut sides = best.game.sides.borrow_mut();
         for &number in &states {
-            let ([attackers, defenders, _], moment) = (graph.keys[number as usize], graph.moment(number));
+            let (key, moment) = (graph.keys[number as usize], graph.moment(number));
             sides.wave = moment.wave;
-            let (fighter, state) =
-                (moment.due[0], sides.state(PerTeam([attackers as usize, defenders as usize])));
+            let (fighter, state) = (moment.due[0], sides.state(parts_of(key)));
             let clock = time_after(moment.wave_start.get(), moment.time.get());
             let foe = sides.standing(&state, fight.kinds[kind].team.other()).next().unwrap_or(fighter);
             for pick in graph.choices_of(number).map(|choice| graph.pick(choice)) {

@@ -34,7 +34,7 @@ mod visits;
 use std::cell::{OnceCell, RefCell};
 
 use hitcurve_base::error::{Error, Result};
-use hitcurve_program::fight::{Fight, FightValue, Objective};
+use hitcurve_program::fight::{Fight, Objective, Team};
 use rustc_hash::FxHashSet;
 
 use super::party::sides::Sides;
@@ -43,7 +43,7 @@ use advice::Decider;
 use components::Components;
 use explore::{Explored, explore};
 use graph::{Graph, NONE};
-use values::{MOST_WORK, Strategy};
+use values::{MOST_WORK, Strategy, is_length};
 use visits::Visits;
 
 pub use advice::{Decision, Decisions, Rival};
@@ -87,11 +87,8 @@ impl<'f> BestPlay<'f> {
         game.final_values = (0..game.graph.len() as u32).map(final_value).collect();
 
         let goal = fight.goal;
-        let is_length = matches!(
-            goal.of,
-            Objective::Value(FightValue::Strikes | FightValue::Duration | FightValue::Elapsed)
-        );
-        if is_length && !goal.is_most && Self::may_lose(&game) {
+        let is_of_length = matches!(goal.of, Objective::Value(value) if is_length(value));
+        if is_of_length && !goal.is_most && Self::may_lose(&game) {
             let error = goal
                 .place
                 .error(format!("the attacker can lose here, and dying would serve `{}` best", goal.text()));
@@ -138,7 +135,7 @@ impl<'f> BestPlay<'f> {
             return Err(error.help("give its free actions a cost, or an `every` above 0"));
         }
         let added = |(state, visits, choice): (u32, f64, u32)| {
-            let has_ended = choice == NONE || self.strategy.endless[state as usize] == 1.0;
+            let has_ended = choice == NONE || self.strategy.never_ends(state);
             visits * if has_ended { game.final_value(state) } else { game.graph.row(choice).reward }
         };
         let (value, magnitude) = self
@@ -153,7 +150,7 @@ impl<'f> BestPlay<'f> {
     /// Whether some fight comes to a cycle that it never leaves, and in which no time passes.
     fn stands_still(&self) -> bool {
         let (graph, mut found) = (&self.game.graph, Vec::new());
-        let is_endless = |state: u32| self.strategy.endless[state as usize] == 1.0;
+        let is_endless = |state: u32| self.strategy.never_ends(state);
         let takes_no_time = |&state: &u32| {
             is_endless(state)
                 && graph.mean_length(graph.row(self.strategy.choices[state as usize])).duration == 0.0
@@ -178,6 +175,11 @@ impl<'f> BestPlay<'f> {
             still = staying;
         }
     }
+}
+
+/// The side that plays best; the attacker's, if both do.
+fn best_team(fight: &Fight<'_>) -> Team {
+    fight.kinds.iter().find(|kind| kind.plays_best()).map_or(Team::Attacker, |kind| kind.team)
 }
 
 fn unsettled(fight: &Fight<'_>) -> Error {

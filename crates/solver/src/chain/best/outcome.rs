@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::BestPlay;
 use super::graph::NONE;
+use super::values::{is_length, is_sum_of_steps};
 use crate::chain::FightSolution;
 use crate::chain::effort::{Abandoned, ChainResult, STATE_COST, WorkMeter, hold};
 use crate::chain::party::ending::{Endings, Length};
@@ -59,10 +60,6 @@ impl Gatherer {
     }
 }
 
-fn is_length(value: FightValue) -> bool {
-    matches!(value, FightValue::Strikes | FightValue::Duration | FightValue::Elapsed)
-}
-
 impl BestPlay<'_> {
     /// The fight's figures. How long it lasts has a distribution only if the `allowance` suffices.
     pub fn solution(&mut self, allowance: Allowance) -> Result<FightSolution> {
@@ -100,8 +97,7 @@ impl BestPlay<'_> {
             })?;
         }
         for (&(state, tag), &chance) in lengths.iter().flat_map(|lengths| &lengths.ends) {
-            let [strikes, duration, elapsed] = tag.map(f64::from_bits);
-            let length = Length { strikes, duration, elapsed };
+            let length = Length::from_bits(tag);
             self.game
                 .as_ended(state, |ended| endings.measure(timed.iter().copied(), ended, length, chance))?;
         }
@@ -135,8 +131,7 @@ impl BestPlay<'_> {
         let (fight, graph) = (self.game.fight, &self.game.graph);
         let read: Vec<FightValue> =
             positions.iter().flat_map(|&position| fight.measures[position].0.reads()).collect();
-        let is_read =
-            [FightValue::Strikes, FightValue::Duration, FightValue::Elapsed].map(|part| read.contains(&part));
+        let is_read = Length::FIGURES.map(|part| read.contains(&part));
         let alike = self.alike_ends(&read);
         let mut lengths = Lengths { ends: OrderedMap::default(), dropped: 0.0 };
         let mut going: OrderedMap<Tag, Vec<(u32, f64)>> = [([0; 3], vec![(0, 1.0)])].into_iter().collect();
@@ -193,8 +188,7 @@ impl BestPlay<'_> {
     /// For each state in which a fight ends, the first that agrees with it in all that is `read`.
     fn alike_ends(&self, read: &[FightValue]) -> FxHashMap<u32, u32> {
         let mut firsts: FxHashMap<Vec<i64>, u32> = FxHashMap::default();
-        let of_states =
-            read.iter().filter(|&&value| !is_length(value) && !matches!(value, FightValue::Total(_)));
+        let of_states = read.iter().filter(|&&value| !is_sum_of_steps(value));
         let first_alike = |state: u32| {
             let values = self.game.as_ended(state, |ended| {
                 of_states.clone().map(|&value| ended.value(value, Length::default()).rank()).collect()
@@ -208,7 +202,7 @@ impl BestPlay<'_> {
 
     /// The chance that the fight never ends.
     pub(super) fn endless_chance(&self) -> f64 {
-        let is_endless = |&(state, ..): &(u32, f64, u32)| self.strategy.endless[state as usize] == 1.0;
+        let is_endless = |&(state, ..): &(u32, f64, u32)| self.strategy.never_ends(state);
         self.reached().filter(is_endless).map(|(_, visits, _)| visits).sum()
     }
 

@@ -4,11 +4,12 @@ use hitcurve_program::fight::{
     Fight, FightValue, FighterId, Objective, PerTeam, Pick, Team, TieBreak, snap_to_grid, time_after,
 };
 
+use super::best_team;
 use super::moment::{Clock, Moment, Stage, Time, Times, Volley, is_tie};
 use crate::chain::effort::{ChainResult, STATE_COST, WorkMeter};
 use crate::chain::party::ending::Length;
 use crate::chain::party::sides::{Distribution, State};
-use crate::chain::party::starts::{by_order, rested};
+use crate::chain::party::starts::{by_order, first_teams, rested};
 use crate::chain::party::steps::merged;
 use crate::chain::party::turn::{Cause, Referee};
 use crate::chain::states::OrderedMap;
@@ -134,12 +135,7 @@ impl<'f, 'm> Stepper<'f, 'm> {
         if moment.wave > 0 {
             starts = rested(&mut self.referee, starts)?;
         }
-        let firsts = match fight.first {
-            _ if moment.wave > 0 => vec![moment.first],
-            TieBreak::Always(team) => vec![team],
-            TieBreak::Random => Team::BOTH.into(),
-            TieBreak::Together => vec![Team::Attacker],
-        };
+        let firsts = if moment.wave > 0 { vec![moment.first] } else { first_teams(fight.first) };
         let clock = |&fighter: &FighterId| {
             let kind = fight.kind_of(fighter);
             Clock { fighter, wait: (kind.strikes > 0).then_some(Time::of(kind.start)), strikes: 0 }
@@ -168,7 +164,7 @@ impl<'f, 'm> Stepper<'f, 'm> {
     /// Plays the other side's volley on the state from before, and merges each result with the `own` copy.
     fn merge(&mut self, own: State, moment: &Moment) -> ChainResult<Vec<Branch>> {
         let (fight, volley) = (self.fight, moment.volley.as_ref().expect("only a volley is merged"));
-        let (team, before) = (self.best_team().other(), self.referee.sides.state(PerTeam(volley.before)));
+        let (team, before) = (best_team(fight).other(), self.referee.sides.state(PerTeam(volley.before)));
         // By how many turns have been taken.
         let mut copies: OrderedMap<u32, Distribution> = OrderedMap::default();
         copies.insert(0, [(before.clone(), 1.0)].into_iter().collect());
@@ -195,11 +191,6 @@ impl<'f, 'm> Stepper<'f, 'm> {
             }
         }
         Ok(branches)
-    }
-
-    /// Under `together`, the one side that plays best.
-    fn best_team(&self) -> Team {
-        self.fight.kinds.iter().find(|kind| kind.plays_best()).map_or(Team::Attacker, |kind| kind.team)
     }
 
     /// Goes on to the first of so many further `moves`, or else to what follows the turn.
@@ -297,7 +288,7 @@ impl<'f, 'm> Stepper<'f, 'm> {
             let before = self.referee.sides.numbered_as_is(state.clone()).0;
             moment.volley =
                 Some(Box::new(Volley { before, shooters: moment.due.clone(), watched: [None; 2] }));
-            let (sides, team) = (&self.referee.sides, self.best_team());
+            let (sides, team) = (&self.referee.sides, best_team(fight));
             moment.due.retain(|&fighter| fight.kind_of(fighter).team == team && sides.stands(state, fighter));
         }
         self.begin_turn(branch);

@@ -7,7 +7,7 @@ use hitcurve_program::fight::{FightOutcome, FightValue, Objective, PerTeam};
 
 use super::Game;
 use super::cycle::{Cycle, LocalChoice, LocalState};
-use super::graph::{MOMENT, NONE};
+use super::graph::{NONE, parts_of};
 use super::moment::Stage;
 use super::ties::Taken;
 use crate::chain::party::ending::{Ended, Length};
@@ -30,22 +30,28 @@ pub(super) struct Strategy {
     pub endless: Vec<f32>,
 }
 
-fn is_sum_of_steps(value: FightValue) -> bool {
-    matches!(value, FightValue::Strikes | FightValue::Duration | FightValue::Elapsed | FightValue::Total(_))
+impl Strategy {
+    pub fn never_ends(&self, state: u32) -> bool {
+        self.endless[state as usize] == 1.0
+    }
+}
+
+pub(super) fn is_length(value: FightValue) -> bool {
+    Length::FIGURES.contains(&value)
+}
+
+pub(super) fn is_sum_of_steps(value: FightValue) -> bool {
+    is_length(value) || matches!(value, FightValue::Total(_))
 }
 
 impl Game<'_> {
     /// Calls `read` on a state as one in which the fight has ended.
     pub fn as_ended<T>(&self, state: u32, read: impl FnOnce(&Ended<'_>) -> T) -> T {
-        let ([attackers, defenders, _], moment) = (self.graph.keys[state as usize], self.graph.moment(state));
+        let (key, moment) = (self.graph.keys[state as usize], self.graph.moment(state));
         let is_beaten = if let Stage::Ended(is_beaten) = moment.stage { is_beaten } else { [false; 2] };
         let mut sides = self.sides.borrow_mut();
         sides.wave = moment.wave;
-        read(&Ended::new(
-            &sides,
-            &sides.state(PerTeam([attackers as usize, defenders as usize])),
-            PerTeam(is_beaten),
-        ))
+        read(&Ended::new(&sides, &sides.state(parts_of(key)), PerTeam(is_beaten)))
     }
 
     /// What a fight adds to the goal's figure by ending in a state, or by staying near it for ever.
@@ -174,8 +180,7 @@ impl Game<'_> {
             let edges = edges..cycle.edges.len() as u32;
             cycle.choices.push(LocalChoice { choice, constant, leak, endless: never, edges });
         }
-        let chooser = self.graph.choosers[self.graph.keys[state as usize][MOMENT] as usize];
-        let sign = chooser.map_or(1.0, |team| self.fight.goal.sign(team));
+        let sign = self.graph.chooser(state).map_or(1.0, |team| self.fight.goal.sign(team));
         cycle.states.push(LocalState { choices: first..cycle.choices.len() as u32, sign });
     }
 }

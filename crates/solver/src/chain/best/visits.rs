@@ -48,7 +48,7 @@ impl Game<'_> {
             (Flows::default(), Vec::new(), false, 0.0);
         let choice_of = |state: u32| {
             Some(strategy.choices[state as usize])
-                .filter(|&choice| choice != NONE && strategy.endless[state as usize] < 1.0)
+                .filter(|&choice| choice != NONE && !strategy.never_ends(state))
         };
         for (start, states) in self.components.iter().rev() {
             if states.iter().all(|&state| masses[state as usize][0] == 0.0) {

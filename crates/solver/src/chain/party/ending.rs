@@ -29,6 +29,18 @@ pub(in crate::chain) struct Length {
 }
 
 impl Length {
+    /// The figure that each of its parts is.
+    pub const FIGURES: [FightValue; 3] = [FightValue::Strikes, FightValue::Duration, FightValue::Elapsed];
+
+    pub fn from_bits(bits: [u64; 3]) -> Self {
+        let [strikes, duration, elapsed] = bits.map(f64::from_bits);
+        Self { strikes, duration, elapsed }
+    }
+
+    pub fn to_bits(self) -> [u64; 3] {
+        [self.strikes, self.duration, self.elapsed].map(f64::to_bits)
+    }
+
     /// Adds `weight` times the `other`.
     pub fn add(&mut self, other: Self, weight: f64) {
         self.strikes += other.strikes * weight;

@@ -24,7 +24,7 @@ mod volleys;
 pub(super) mod walks;
 mod wave;
 
-use hitcurve_program::fight::{Delay, Fight, FightValue, Team, TieBreak};
+use hitcurve_program::fight::{Delay, Fight, FightValue, Team};
 use hitcurve_rules::tactics::TargetRule;
 
 use super::FightSolution;
@@ -32,7 +32,7 @@ use super::effort::{Abandoned, ChainResult, WorkMeter, hold};
 use crate::{NoAnswer, Unsolved};
 use ending::Endings;
 use sides::{Distribution, Sides};
-use starts::{by_order, rested};
+use starts::{by_order, first_teams, rested};
 use steps::Steps;
 use turn::Referee;
 use wave::Wave;
@@ -73,11 +73,7 @@ fn solve_down_to(
         FightValue::Duration => fight.waves.len() == 1,
         _ => true,
     });
-    let firsts = match fight.first {
-        TieBreak::Always(team) => vec![team],
-        TieBreak::Random => Team::BOTH.into(),
-        TieBreak::Together => vec![Team::Attacker],
-    };
+    let firsts = first_teams(fight.first);
     for &first in &firsts {
         referee.sides = Sides::new(fight, 0);
         let mut starts: Distribution =

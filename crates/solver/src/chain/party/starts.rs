@@ -1,7 +1,7 @@
 //! How a wave begins: the rest after the last one, and the order of its fighters.
 
 use hitcurve_data::value::Value;
-use hitcurve_program::fight::{FighterId, Team};
+use hitcurve_program::fight::{FighterId, Team, TieBreak};
 
 use super::sides::{Distribution, State};
 use super::turn::{Cause, Referee};
@@ -10,6 +10,15 @@ use crate::chain::states::OrderedMap;
 
 /// The work of ranking one way that initiative can fall.
 const ORDER_COST: usize = 60;
+
+/// The sides that may go first at a tie, each as likely as the other.
+pub(in crate::chain) fn first_teams(tie_break: TieBreak) -> Vec<Team> {
+    match tie_break {
+        TieBreak::Always(team) => vec![team],
+        TieBreak::Random => Team::BOTH.into(),
+        TieBreak::Together => vec![Team::Attacker],
+    }
+}
 
 /// The states in which a wave begins, judged, and grouped by the order in which its fighters then act.
 pub(in crate::chain) fn by_order(
