@@ -60,9 +60,9 @@ struct Census {
 }
 
 impl Census {
-    /// Panics if `judge` does for any case. `HITCURVE_PROGRAMS` asks for more cases.
+    /// Panics if `judge` does for any case.
     fn of(cases: u64, generate: fn(u64) -> Case, judge: fn(&Case) -> (Verdict, BTreeSet<Feature>)) -> Self {
-        let cases = std::env::var("HITCURVE_PROGRAMS").map_or(cases, |cases| cases.parse().unwrap());
+        let cases = cases_asked(cases);
         let mut census = Self { cases, ..Self::default() };
         let mut wrong = Vec::new();
         for seed in 0..cases {
@@ -124,4 +124,9 @@ fn features(case: &Case, truths: &[Truth], is_solved: bool) -> BTreeSet<Feature>
     ];
     features.extend(of_the_whole.into_iter().filter(|(_, holds)| *holds).map(|(feature, _)| feature));
     features
+}
+
+/// The `usual` number of cases, unless `HITCURVE_PROGRAMS` asks for more.
+fn cases_asked(usual: u64) -> u64 {
+    std::env::var("HITCURVE_PROGRAMS").map_or(usual, |cases| cases.parse().unwrap())
 }

@@ -25,7 +25,7 @@ type Truth = BTreeMap<Option<i64>, f64>;
 
 #[test]
 fn lists_agree_with_the_evaluator() {
-    let cases = std::env::var("HITCURVE_PROGRAMS").map_or(CASES, |cases| cases.parse().unwrap());
+    let cases = crate::random_programs::cases_asked(CASES);
     let (mut sound, mut faulty) = (Vec::new(), 0);
     for seed in 0..cases {
         let program = generate::program(seed);

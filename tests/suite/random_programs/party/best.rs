@@ -18,7 +18,7 @@ const MOST_LEAVES: usize = 40_000;
 
 #[test]
 fn the_best_play_has_the_value_of_plain_iteration_and_no_list_beats_it() {
-    let cases = std::env::var("HITCURVE_PROGRAMS").map_or(CASES, |cases| cases.parse().unwrap());
+    let cases = crate::random_programs::cases_asked(CASES);
     let (mut held, mut wrong) = (0, Vec::new());
     for seed in 0..cases {
         let case = with_choices(seed);

@@ -24,7 +24,7 @@ const MOST_STEPS: usize = 12_000;
 
 #[test]
 fn sampler_solver_and_referee_agree_on_parties() {
-    let cases = std::env::var("HITCURVE_PROGRAMS").map_or(CASES, |cases| cases.parse().unwrap());
+    let cases = crate::random_programs::cases_asked(CASES);
     let (mut solved_exactly, mut wrong) = (0, Vec::new());
     for seed in 0..cases {
         let case = Case::new(seed);
